@@ -1,0 +1,86 @@
+import { allPages, type Approval, type NewDecision, type ToolgateClient } from '@toolgate/client';
+import { type Command, Option } from 'commander';
+import { connect } from '../connect.ts';
+import { callerName, grid, print, printList, shorten, visibleLines } from '../output.ts';
+import { globals } from '../program.ts';
+import { ask, canAsk } from '../prompt.ts';
+
+interface DecideFlags {
+  note?: string;
+  yes?: boolean;
+}
+
+export function addApprovalCommands(program: Command): void {
+  program
+    .command('approvals')
+    .description('list the calls that await approval')
+    .addOption(
+      new Option('--status <status>')
+        .choices(['pending', 'approved', 'denied', 'expired', 'cancelled'])
+        .default('pending'),
+    )
+    .action(async ({ status }: Pick<Approval, 'status'>) => {
+      const client = connect();
+      printList(await allPages((page) => client.listApprovals({ ...page, status })), `No approval is ${status}.`, {
+        id: (approval) => approval.id,
+        caller: ({ request }) => callerName(request),
+        tool: ({ request }) => request.tool,
+        class: (approval) => approval.class,
+        expires: (approval) => approval.expiresAt,
+        arguments: ({ request }) => shorten(JSON.stringify(request.arguments), 50),
+      });
+    });
+
+  for (const decision of ['approve', 'deny'] as const) {
+    program
+      .command(decision)
+      .description(`show a call's exact request, then ${decision} it`)
+      .argument('[id]', "the approval's id; may be left out when just one is pending")
+      .option('--note <text>', 'kept with the decision; the agent sees the note on a denial')
+      .option('-y, --yes', 'do not ask for confirmation')
+      .action((id: string | undefined, flags: DecideFlags) => decide(decision, id, flags));
+  }
+}
+
+async function decide(
+  decision: NewDecision['decision'],
+  id: string | undefined,
+  { note, yes }: DecideFlags,
+): Promise<void> {
+  const client = connect();
+  const approval = id === undefined ? await onlyPending(client) : await client.getApproval(id);
+  (globals().json ? console.error : console.log)(describe(approval));
+  if (!yes && approval.status === 'pending') {
+    // An id names one request for good. "Whichever is pending" does not, so that takes a person or --yes.
+    if (!canAsk && id === undefined)
+      throw new Error(`Nothing was decided. To go ahead: toolgate ${decision} ${approval.id}`);
+    if (
+      canAsk &&
+      !/^y(es)?$/i.test((await ask(`${decision === 'approve' ? 'Approve' : 'Deny'} this call? [y/N] `)).trim())
+    )
+      throw new Error('Nothing was decided.');
+  }
+  const decided = await client.decide(approval.id, { decision, requestHash: approval.requestHash, note });
+  print(decided, () => `${decided.status === 'approved' ? 'Approved' : 'Denied'} ${decided.callId}.`);
+}
+
+async function onlyPending(client: ToolgateClient): Promise<Approval> {
+  const { items, nextCursor } = await client.listApprovals({ status: 'pending', limit: 1 });
+  if (nextCursor !== null) throw new Error('Several calls await approval. Name one; `toolgate approvals` lists them.');
+  if (!items[0]) throw new Error('No call awaits approval.');
+  return items[0];
+}
+
+function describe({ request, requestHash, class: toolClass, risk, reasons, expiresAt }: Approval): string {
+  const facts = grid([
+    ['Tool', request.tool],
+    ['Caller', `${callerName(request)}, in tenant ${request.tenant}`],
+    ['Run', request.runId],
+    ['Environment', request.environment],
+    ['Class', `${toolClass}, ${risk} risk`],
+    ['Held because', reasons.join('; ')],
+    ['Expires', expiresAt],
+    ['Request hash', requestHash],
+  ]);
+  return `${facts}\nArguments\n${visibleLines(JSON.stringify(request.arguments, null, 2))}\n`;
+}

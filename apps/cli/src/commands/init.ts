@@ -1,0 +1,50 @@
+import { writeFileSync } from 'node:fs';
+import type { Command } from 'commander';
+import { print } from '../output.ts';
+
+const STARTER = `# Toolgate's config. Every key is described in docs/config.md.
+
+agents:
+  coder:
+    profile: coding # minimal | messaging | coding | full
+
+# Entries paste in from Claude, Cursor or VS Code. A tool is callable once it has a class and a grant.
+mcpServers:
+#  files:
+#    command: npx
+#    args: [-y, "@modelcontextprotocol/server-filesystem", "."]
+#    tools:
+#      "read_*": { class: read }
+#      "list_*": { class: read }
+#      write_file: { class: external } # a gated class, so a person approves each call
+#    grants:
+#      - { agent: coder }
+
+rules:
+#  - name: no-dotenv
+#    tools: ["mcp_files_*"]
+#    when: { path: { glob: "**/.env" } }
+#    effect: deny
+`;
+
+export function addInitCommand(program: Command): void {
+  program
+    .command('init')
+    .description('write a config to start from')
+    .argument('[file]', 'where to write it', 'toolgate.yaml')
+    .action((file: string) => {
+      try {
+        writeFileSync(file, STARTER, { flag: 'wx' });
+      } catch (error) {
+        throw (error as NodeJS.ErrnoException).code === 'EEXIST'
+          ? new Error(`${file} exists already, and was left as it is.`)
+          : error;
+      }
+      const serve = file === 'toolgate.yaml' ? 'toolgate serve' : `toolgate serve --config ${file}`;
+      print(
+        { file },
+        () =>
+          `Wrote ${file}. Add your servers to it, then:\n  ${serve}\n  toolgate keys create --role agent --subject coder`,
+      );
+    });
+}

@@ -1,0 +1,46 @@
+import type { ToolgateClient } from '@toolgate/client';
+import type { Command } from 'commander';
+import { connect } from '../connect.ts';
+import { callerName, printJson, printList } from '../output.ts';
+import { globals, wholeNumber } from '../program.ts';
+
+type Filters = NonNullable<Parameters<ToolgateClient['listReceipts']>[0]>;
+
+export function addReceiptsCommand(program: Command): void {
+  program
+    .command('receipts')
+    .description('list signed receipts, newest first, or show one')
+    .argument('[id]', "a receipt's id")
+    .option('--call-id <id>')
+    .option('--agent <name>')
+    .option('--user <name>')
+    .option('--run-id <id>')
+    .option('--tool <name>')
+    .option('--status <status>')
+    .option('--class <class>')
+    .option('--environment <name>')
+    .option('--approved-by <name>')
+    .option('--from <time>', 'such as 2026-12-01T00:00:00Z')
+    .option('--to <time>')
+    .option('--limit <count>', 'how many to list', wholeNumber(1000), 50)
+    .option('--cursor <cursor>', 'continue an earlier list')
+    .action(async (id: string | undefined, filters: Filters) => {
+      if (id !== undefined) return printJson(await connect().getReceipt(id));
+      const { items, nextCursor } = await connect().listReceipts(filters);
+      printList(
+        items,
+        'No receipts.',
+        {
+          id: (receipt) => receipt.id,
+          ended: (receipt) => receipt.endedAt,
+          caller: callerName,
+          tool: (receipt) => receipt.tool,
+          class: (receipt) => receipt.class.effective,
+          status: ({ status, decision }) => (decision.code === null ? status : `${status} (${decision.code})`),
+          'decided by': ({ approval }) => approval?.decisions.map(({ by }) => by).join(', ') || null,
+        },
+        nextCursor,
+      );
+      if (nextCursor !== null && !globals().json) console.error(`There are more: add --cursor ${nextCursor}`);
+    });
+}

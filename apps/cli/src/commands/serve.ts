@@ -1,0 +1,24 @@
+import type { Command } from 'commander';
+import { DEFAULT_PORT } from '../connect.ts';
+import { globals, wholeNumber } from '../program.ts';
+
+export interface ServeFlags {
+  config?: string;
+  data?: string;
+  host: string;
+  port: number;
+}
+
+export function addServeCommand(program: Command): void {
+  program
+    .command('serve')
+    .description('run the gateway')
+    .option('--config <file>', 'the config file (default: toolgate.yaml, if there is one)')
+    .option('--host <address>', 'the address to listen on', '127.0.0.1')
+    .option('--port <number>', 'the port to listen on; 0 takes a free one', wholeNumber(65_535), DEFAULT_PORT)
+    .action(async (flags: ServeFlags) => {
+      // Loaded only here, so that the other commands start quickly.
+      const { serve } = await import('../serve/serve.ts');
+      await serve({ ...flags, data: globals().data });
+    });
+}

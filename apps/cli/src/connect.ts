@@ -1,0 +1,67 @@
+import { ToolgateClient } from '@toolgate/client';
+import { DataFolder } from '@toolgate/host';
+import { globals } from './program.ts';
+
+/** Files in the data folder by which the other commands find the local server. */
+export const LOCAL_FILES = { url: 'url', adminKey: 'admin.key' } as const;
+export const DEFAULT_PORT = 7423;
+
+/** Long enough for an approval to be given. The key is never shown. */
+const MINTED_KEY_LIFE = '1h';
+
+export function connect(key?: string): ToolgateClient {
+  const { data, tenant } = globals();
+  const { TOOLGATE_URL, TOOLGATE_KEY, TOOLGATE_ADMIN_KEY } = process.env;
+  const folder = new DataFolder(data);
+  const localUrl = folder.read(LOCAL_FILES.url) ?? `http://127.0.0.1:${DEFAULT_PORT}`;
+  const url = TOOLGATE_URL || localUrl;
+  if (!/^https?:\/\//.test(url)) throw new Error(`TOOLGATE_URL must be a URL such as ${localUrl}.`);
+  // The folder's key is for the folder's server, and is sent to no other.
+  const localKey =
+    url.replace('//localhost:', '//127.0.0.1:').replace(/\/+$/, '') === localUrl
+      ? folder.read(LOCAL_FILES.adminKey)
+      : undefined;
+  const chosen = key ?? (TOOLGATE_KEY || TOOLGATE_ADMIN_KEY || localKey);
+  if (!chosen)
+    throw new Error(
+      `No key for ${url}. Set TOOLGATE_KEY, or start a local server with \`toolgate serve\` and give both the same --data.`,
+    );
+
+  const fetchOrExplain: typeof fetch = (input, init) =>
+    fetch(input, init).catch((error: Error) => {
+      const reason = (error.cause as Error | undefined)?.message || error.message;
+      throw new Error(
+        `Cannot reach Toolgate at ${url} (${reason}). Start it with \`toolgate serve\`, or set TOOLGATE_URL.`,
+        { cause: error },
+      );
+    });
+  return new ToolgateClient({ url, key: chosen.trim(), tenant, fetch: fetchOrExplain });
+}
+
+export interface AgentOptions {
+  agent?: string;
+  user?: string;
+}
+
+/** Acts as an agent: with a short-lived key that an admin's key mints, or, without a name, with the key at hand. */
+export async function asAgent<Result>(
+  { agent, user }: AgentOptions,
+  work: (client: ToolgateClient) => Promise<Result>,
+  stillNeedsKey = (_result: Result): boolean => false,
+): Promise<Result> {
+  const client = connect();
+  if (agent === undefined) {
+    if (user !== undefined) throw new Error('--user goes with --agent.');
+    return work(client);
+  }
+  const { id, key } = await client.createKey({ role: 'agent', subject: agent, user, expiresIn: MINTED_KEY_LIFE });
+  let keep = false;
+  try {
+    const result = await work(connect(key));
+    keep = stillNeedsKey(result);
+    return result;
+  } finally {
+    // It expires by itself, so a failure here must not hide the work's outcome.
+    if (!keep) await client.revokeKey(id).catch(() => undefined);
+  }
+}

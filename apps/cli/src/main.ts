@@ -1,0 +1,42 @@
+import { ToolgateError } from '@toolgate/client';
+import { PRODUCT } from '@toolgate/host';
+import { addApprovalCommands } from './commands/approvals.ts';
+import { addCallCommand } from './commands/call.ts';
+import { addInitCommand } from './commands/init.ts';
+import { addKeyCommands } from './commands/keys.ts';
+import { addReceiptsCommand } from './commands/receipts.ts';
+import { addSecretCommands } from './commands/secrets.ts';
+import { addServeCommand } from './commands/serve.ts';
+import { addServerCommands } from './commands/servers.ts';
+import { addTenantCommands } from './commands/tenants.ts';
+import { addToolsCommand } from './commands/tools.ts';
+import { printJson, visibleLines } from './output.ts';
+import { program } from './program.ts';
+
+program.version(PRODUCT.version);
+const commands = [
+  addInitCommand,
+  addServeCommand,
+  addToolsCommand,
+  addCallCommand,
+  addApprovalCommands,
+  addReceiptsCommand,
+  addServerCommands,
+  addKeyCommands,
+  addSecretCommands,
+  addTenantCommands,
+];
+for (const add of commands) add(program);
+
+// A reader such as `head` may leave before the output ends.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof ToolgateError && program.opts().json) printJson(error.problem);
+  const { message } = error as Error;
+  console.error(visibleLines(error instanceof ToolgateError ? `${error.code}: ${message}` : message));
+  // A server that failed to start may have threads and children that would keep the process alive.
+  process.stdout.write('', () => process.exit(1));
+}

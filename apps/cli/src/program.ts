@@ -1,0 +1,30 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+
+export interface GlobalOptions {
+  json?: boolean;
+  data?: string;
+  tenant?: string;
+}
+
+export const program = new Command('toolgate')
+  .description('A governed gateway between AI agents and their tools.')
+  .option('--json', 'print JSON, for scripts')
+  .addOption(new Option('--data <dir>', "the server's data folder (default: the user's own)").env('TOOLGATE_DATA'))
+  .option('--tenant <name>', 'the tenant that the operator acts in')
+  .configureHelp({ showGlobalOptions: true })
+  .addHelpText(
+    'after',
+    '\nCommands connect to TOOLGATE_URL with TOOLGATE_KEY or, when those are unset, to the local server as its operator.',
+  );
+
+export function globals(): GlobalOptions {
+  return program.opts();
+}
+
+export function wholeNumber(most: number): (text: string) => number {
+  return (text) => {
+    if (!/^\d+$/.test(text) || Number(text) > most)
+      throw new InvalidArgumentError(`It must be a whole number, ${most} at most.`);
+    return Number(text);
+  };
+}

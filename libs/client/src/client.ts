@@ -1,0 +1,169 @@
+import type {
+  Approval,
+  ApprovalQuery,
+  Call,
+  CallQuery,
+  CatalogItem,
+  IssuedKey,
+  Jwks,
+  Key,
+  NewBinding,
+  NewCall,
+  NewDecision,
+  NewKey,
+  Page,
+  PageQuery,
+  Receipt,
+  Run,
+  RunQuery,
+  Secret,
+  Server,
+  ServerTool,
+  Tenant,
+  Tool,
+} from '@toolgate/contracts';
+import { type ClientOptions, Http, route } from './http.ts';
+
+export type { ClientOptions };
+
+export interface WaitOptions {
+  /** Seconds to wait for the call to end before it is returned still open. */
+  wait?: number;
+  signal?: AbortSignal;
+}
+
+export interface CallOptions extends WaitOptions {
+  idempotencyKey?: string;
+}
+
+const POLL_SECONDS = 30;
+
+/** Toolgate's HTTP API. A refusal is thrown as a ToolgateError. */
+export class ToolgateClient {
+  private readonly http: Http;
+
+  constructor(options: ClientOptions) {
+    this.http = new Http(options);
+  }
+
+  listTools(query?: Partial<PageQuery>): Promise<Page<Tool>> {
+    return this.http.json('GET', '/v1/tools', { query });
+  }
+
+  /** Resolves once the tool was tried, or with an open call when it awaits approval. */
+  call(call: NewCall, { wait, idempotencyKey, signal }: CallOptions = {}): Promise<Call> {
+    return this.http.json('POST', '/v1/calls', {
+      body: call,
+      query: { wait },
+      headers: { 'idempotency-key': idempotencyKey },
+      signal,
+    });
+  }
+
+  getCall(id: string, { wait, signal }: WaitOptions = {}): Promise<Call> {
+    return this.http.json('GET', route`/v1/calls/${id}`, { query: { wait }, signal });
+  }
+
+  /** Waits for however long it takes an open call to end. */
+  async ended(call: Call, { signal }: Pick<WaitOptions, 'signal'> = {}): Promise<Call> {
+    let latest = call;
+    while (!latest.receipt) latest = await this.getCall(call.id, { wait: POLL_SECONDS, signal });
+    return latest;
+  }
+
+  listCalls(query?: Partial<CallQuery>): Promise<Page<Call>> {
+    return this.http.json('GET', '/v1/calls', { query });
+  }
+
+  cancelCall(id: string): Promise<Call> {
+    return this.http.json('POST', route`/v1/calls/${id}/cancel`);
+  }
+
+  getRun(id: string, query?: RunQuery): Promise<Run> {
+    return this.http.json('GET', route`/v1/runs/${id}`, { query });
+  }
+
+  closeRun(id: string, query?: RunQuery): Promise<Run> {
+    return this.http.json('POST', route`/v1/runs/${id}/close`, { query });
+  }
+
+  listApprovals(query?: Partial<ApprovalQuery>): Promise<Page<Approval>> {
+    return this.http.json('GET', '/v1/approvals', { query });
+  }
+
+  getApproval(id: string): Promise<Approval> {
+    return this.http.json('GET', route`/v1/approvals/${id}`);
+  }
+
+  decide(id: string, decision: NewDecision): Promise<Approval> {
+    return this.http.json('POST', route`/v1/approvals/${id}/decision`, { body: decision });
+  }
+
+  listReceipts(query?: Partial<CallQuery>): Promise<Page<Receipt>> {
+    return this.http.json('GET', '/v1/receipts', { query });
+  }
+
+  getReceipt(id: string): Promise<Receipt> {
+    return this.http.json('GET', route`/v1/receipts/${id}`);
+  }
+
+  getJwks(): Promise<Jwks> {
+    return this.http.json('GET', '/.well-known/jwks.json');
+  }
+
+  listCatalog(query?: Partial<PageQuery>): Promise<Page<CatalogItem>> {
+    return this.http.json('GET', '/v1/catalog', { query });
+  }
+
+  listServers(query?: Partial<PageQuery>): Promise<Page<Server>> {
+    return this.http.json('GET', '/v1/servers', { query });
+  }
+
+  bindTool(server: string, binding: NewBinding): Promise<ServerTool> {
+    return this.http.json('POST', route`/v1/servers/${server}/bindings`, { body: binding });
+  }
+
+  createTenant(name: string): Promise<Tenant> {
+    return this.http.json('POST', '/v1/tenants', { body: { name } });
+  }
+
+  listTenants(query?: Partial<PageQuery>): Promise<Page<Tenant>> {
+    return this.http.json('GET', '/v1/tenants', { query });
+  }
+
+  createKey(key: NewKey): Promise<IssuedKey> {
+    return this.http.json('POST', '/v1/keys', { body: key });
+  }
+
+  listKeys(query?: Partial<PageQuery>): Promise<Page<Key>> {
+    return this.http.json('GET', '/v1/keys', { query });
+  }
+
+  async revokeKey(id: string): Promise<void> {
+    await this.http.send('DELETE', route`/v1/keys/${id}`);
+  }
+
+  putSecret(name: string, value: string): Promise<Secret> {
+    return this.http.json('PUT', route`/v1/secrets/${name}`, { body: { value } });
+  }
+
+  listSecrets(query?: Partial<PageQuery>): Promise<Page<Secret>> {
+    return this.http.json('GET', '/v1/secrets', { query });
+  }
+
+  async deleteSecret(name: string): Promise<void> {
+    await this.http.send('DELETE', route`/v1/secrets/${name}`);
+  }
+}
+
+/** Every item of a list: `await allPages((page) => client.listTools(page))`. */
+export async function allPages<Item>(list: (page: Partial<PageQuery>) => Promise<Page<Item>>): Promise<Item[]> {
+  const items: Item[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await list({ limit: 1000, cursor });
+    items.push(...page.items);
+    cursor = page.nextCursor ?? undefined;
+  } while (cursor !== undefined);
+  return items;
+}

@@ -1,0 +1,77 @@
+import type { Call, Problem } from '@toolgate/contracts';
+
+export interface ClientOptions {
+  /** Such as `http://127.0.0.1:7423`. */
+  url: string;
+  key: string;
+  /** The tenant that the operator's key acts in. */
+  tenant?: string;
+  fetch?: typeof fetch;
+}
+
+/** A refusal. When the pipeline made it, `call` is the denied call with its receipt. */
+export class ToolgateError extends Error {
+  override readonly name = 'ToolgateError';
+  readonly code: Problem['code'];
+  readonly status: number;
+  readonly call: Call | undefined;
+
+  constructor(readonly problem: Problem) {
+    super(problem.detail);
+    this.code = problem.code;
+    this.status = problem.status;
+    this.call = problem.call;
+  }
+}
+
+export interface RequestParts {
+  query?: object;
+  body?: object;
+  headers?: Record<string, string | undefined>;
+  signal?: AbortSignal;
+}
+
+const defined = (record: object): [string, string][] =>
+  Object.entries(record).flatMap(([name, value]) =>
+    value === undefined ? [] : [[name, String(value)] as [string, string]],
+  );
+
+/** Makes each request once. Repeating a call is the caller's choice, with an idempotency key. */
+export class Http {
+  constructor(private readonly options: ClientOptions) {}
+
+  async send(
+    method: string,
+    path: string,
+    { query = {}, body, headers, signal }: RequestParts = {},
+  ): Promise<Response> {
+    const { url, key, tenant, fetch: send = fetch } = this.options;
+    const search = new URLSearchParams(defined(query)).toString();
+    const response = await send(`${url.replace(/\/+$/, '')}${path}${search && `?${search}`}`, {
+      method,
+      headers: defined({
+        authorization: `Bearer ${key}`,
+        'toolgate-tenant': tenant,
+        'content-type': body && 'application/json',
+        ...headers,
+      }),
+      body: body && JSON.stringify(body),
+      redirect: 'error',
+      signal,
+    });
+    if (response.ok) return response;
+    if (response.headers.get('content-type')?.startsWith('application/problem+json'))
+      throw new ToolgateError((await response.json()) as Problem);
+    await response.body?.cancel();
+    throw new Error(`${url} answered HTTP ${response.status}, and not as Toolgate does.`);
+  }
+
+  async json<Answer>(method: string, path: string, parts?: RequestParts): Promise<Answer> {
+    return (await (await this.send(method, path, parts)).json()) as Answer;
+  }
+}
+
+/** A template tag that keeps each value within one path segment. */
+export function route(parts: TemplateStringsArray, ...values: string[]): string {
+  return String.raw({ raw: parts }, ...values.map(encodeURIComponent));
+}

@@ -1,0 +1,93 @@
+import { z } from 'zod';
+import { ToolClass } from './classes.ts';
+import { ErrorCode, RefusalCode } from './errors.ts';
+import { Hash, JsonObject, Timestamp } from './json.ts';
+import { LIMITS } from './limits.ts';
+import { Label } from './names.ts';
+import { PageQuery } from './page.ts';
+import { ToolResult } from './tool.ts';
+
+export const OpenStatus = z.enum(['awaiting_approval', 'approved', 'running']);
+export type OpenStatus = z.infer<typeof OpenStatus>;
+
+export const EndStatus = z.enum(['succeeded', 'failed', 'denied', 'expired', 'cancelled', 'uncertain']);
+export type EndStatus = z.infer<typeof EndStatus>;
+
+export const CallStatus = z.enum([...OpenStatus.options, ...EndStatus.options]);
+export type CallStatus = z.infer<typeof CallStatus>;
+
+export function isOpen(status: CallStatus): status is OpenStatus {
+  return (OpenStatus.options as CallStatus[]).includes(status);
+}
+
+export const NewCall = z.strictObject({
+  tool: Label,
+  arguments: JsonObject.optional(),
+  runId: Label.nullish(),
+  fencingToken: z.int().min(0).nullish(),
+});
+export type NewCall = z.infer<typeof NewCall>;
+
+/** The exact action. `requestHash` covers it, and an approval is bound to that hash. */
+export const CallRequest = z
+  .object({
+    tenant: z.string(),
+    agent: z.string(),
+    user: z.string().nullable(),
+    runId: z.string(),
+    environment: z.string(),
+    tool: z.string(),
+    toolDigest: Hash.nullable(),
+    arguments: JsonObject.nullable().describe('null once erased'),
+  })
+  .meta({ id: 'CallRequest' });
+export type CallRequest = z.infer<typeof CallRequest>;
+
+export const Call = z
+  .object({
+    id: z.string(),
+    status: CallStatus,
+    class: ToolClass.nullable().describe('The effective class; null when the tool is not one of the caller’s'),
+    request: CallRequest,
+    requestHash: Hash,
+    result: ToolResult.optional(),
+    error: z.object({ code: ErrorCode, message: z.string() }).optional(),
+    approval: z.object({ id: z.string(), url: z.string(), expiresAt: Timestamp }).optional(),
+    receipt: z.object({ id: z.string(), jws: z.string() }).optional(),
+    createdAt: Timestamp,
+  })
+  .meta({ id: 'Call' });
+export type Call = z.infer<typeof Call>;
+
+/** RFC 9457. A call that the pipeline refused comes back as `call`. */
+export const Problem = z
+  .object({
+    type: z.string(),
+    title: z.string(),
+    status: z.int(),
+    code: RefusalCode,
+    detail: z.string(),
+    call: Call.optional(),
+  })
+  .meta({ id: 'Problem' });
+export type Problem = z.infer<typeof Problem>;
+
+export const WaitQuery = z.strictObject({
+  wait: z.coerce.number().min(0).max(LIMITS.waitSeconds).optional().describe('Seconds to wait for the call to end'),
+});
+export type WaitQuery = z.infer<typeof WaitQuery>;
+
+export const CallQuery = PageQuery.extend({
+  callId: Label.optional(),
+  agent: Label.optional(),
+  user: Label.optional(),
+  runId: Label.optional(),
+  tool: Label.optional(),
+  status: CallStatus.optional(),
+  class: ToolClass.optional(),
+  environment: Label.optional(),
+  approvedBy: Label.optional(),
+  from: Timestamp.optional().describe('Inclusive'),
+  to: Timestamp.optional().describe('Exclusive'),
+});
+export type CallQuery = z.infer<typeof CallQuery>;

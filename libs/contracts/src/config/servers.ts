@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import { Risk, ToolClass } from '../classes.ts';
+import { durationBetween } from '../duration.ts';
+import { Label } from '../names.ts';
+import { section } from './section.ts';
+
+/** `${secret:NAME}`, or `${env:NAME}` in a header, where the variable's value counts as a secret. */
+export const CREDENTIAL_REFERENCE = /\$\{(secret|env):([^}]*)\}/g;
+
+export const BindingConfig = section({
+  class: ToolClass.optional(),
+  risk: Risk.optional(),
+  forceApproval: z.boolean().default(false),
+  disabled: z.boolean().default(false),
+  onUncertain: z.enum(['refuse', 'warn']).default('refuse'),
+}).refine((binding) => binding.class !== undefined || binding.disabled, {
+  error: `needs a class, one of: ${ToolClass.options.join(', ')}`,
+});
+export type BindingConfig = z.infer<typeof BindingConfig>;
+
+export const GrantConfig = section({
+  agent: Label.optional(),
+  user: Label.optional(),
+  group: Label.optional(),
+  allow: z.array(Label).optional(),
+  deny: z.array(Label).default([]),
+}).refine(
+  ({ agent, user, group }) => [agent, user, group].filter(Boolean).length === 1,
+  'must name exactly one of agent, user or group',
+);
+export type GrantConfig = z.infer<typeof GrantConfig>;
+
+const HeaderName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'is not a valid header name');
+const VariableName = z.string().regex(/^[^=\p{Cc}]+$/u, 'is not a valid variable name');
+
+const isHttpUrl = (url: string): boolean =>
+  /^https?:\/\//i.test(url) ? URL.canParse(url.replace(CREDENTIAL_REFERENCE, '1')) : url.startsWith('${secret:');
+
+export const ServerConfig = section({
+  type: z.enum(['stdio', 'http', 'streamable-http']).optional(),
+  command: z.string().min(1).optional(),
+  args: z.array(z.string()).default([]),
+  env: z.record(VariableName, z.string()).default({}),
+  cwd: z.string().min(1).optional(),
+  url: z.string().refine(isHttpUrl, 'must be an http:// or https:// URL').optional(),
+  headers: z.record(HeaderName, z.string()).default({}),
+  timeout: durationBetween('1ms', '24h').default('60s'),
+  enabled: z.boolean().default(true),
+  displayName: Label.optional(),
+  environment: Label.optional(),
+  autoBind: z.boolean().default(false),
+  tools: z.record(Label, BindingConfig).default({}),
+  grants: z.array(GrantConfig).default([]),
+}).superRefine((server, context) => {
+  const isStdio = server.command !== undefined;
+  if (isStdio === (server.url !== undefined)) return context.addIssue('needs either command or url, and not both');
+  const has = isStdio ? 'command' : 'url';
+  if (server.type !== undefined && isStdio !== (server.type === 'stdio')) {
+    context.addIssue({ code: 'custom', path: ['type'], message: `does not suit a server with a ${has}. Remove it.` });
+  }
+  for (const key of isStdio ? (['headers'] as const) : (['args', 'env', 'cwd'] as const)) {
+    if (Object.keys(server[key] ?? {}).length === 0) continue;
+    context.addIssue({ code: 'custom', path: [key], message: `has no effect on a server with a ${has}. Remove it.` });
+  }
+});
+export type ServerConfig = z.infer<typeof ServerConfig>;

@@ -1,0 +1,16 @@
+import { z } from 'zod';
+
+/** Tenants, servers, secrets and other things that an admin names. */
+export const Name = z
+  .string()
+  .regex(
+    /^[A-Za-z0-9][\w.-]{0,63}$/,
+    'must be 1 to 64 letters, digits, ".", "_" or "-", starting with a letter or digit',
+  );
+
+/** Names that come from elsewhere (agents, users, runs, tools), so any printable text is taken. */
+export const Label = z
+  .string()
+  .regex(/^[^\p{Cc}\p{Cs}]{1,256}$/u, 'must be 1 to 256 characters, none of them a control character');
+
+export const DEFAULT_TENANT = 'default';

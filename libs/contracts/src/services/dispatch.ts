@@ -1,0 +1,29 @@
+import type { FailureCode } from '../errors.ts';
+import type { Progress } from '../tool.ts';
+
+/**
+ * The services exchange plain data only: each method takes one JSON request and gives one JSON reply. A method that
+ * takes an `Emit` also streams JSON events until it replies.
+ */
+export type Emit<Event> = (event: Event) => void;
+
+export type ToolEvent = { type: 'progress' } & Progress;
+
+/** What is known of one attempt to run a tool. */
+export type Outcome =
+  /** The tool answered. The result is as it came, not yet checked. */
+  | { kind: 'answered'; result: unknown }
+  /** The tool answered, with more than a result may hold. */
+  | { kind: 'oversized'; isError: boolean; bytes: number }
+  /** The tool ran and confirmed that it failed. */
+  | { kind: 'failed'; code: FailureCode; message: string }
+  /** The tool is known not to have run. `expired` means that only the upstream's session had lapsed. */
+  | { kind: 'not_run'; code: FailureCode | 'tool_changed'; message: string; expired?: boolean }
+  /** The request left, and nothing confirms what came of it. */
+  | { kind: 'unconfirmed'; code: FailureCode; message: string };
+
+export interface Dispatcher<Request extends { callId: string }> {
+  /** Sends the request once, and replies when the tool does or the call is cancelled. */
+  dispatch(request: Request, emit: Emit<ToolEvent>): Promise<Outcome>;
+  cancel(request: { callId: string }): Promise<void>;
+}

@@ -1,0 +1,79 @@
+import type { Approval, ApprovalQuery, NewDecision } from '../approval.ts';
+import type { Call, CallQuery, NewCall } from '../call.ts';
+import type { IssuedKey, Key, NewKey, Principal, Secret, Tenant } from '../identity.ts';
+import type { Page, PageQuery } from '../page.ts';
+import type { Jwks, Receipt } from '../receipt.ts';
+import type { Run, RunQuery } from '../run.ts';
+import type { NewBinding, Server, ServerTool } from '../server.ts';
+import type { CatalogItem, Tool, ToolDefinition } from '../tool.ts';
+import type { Emit, ToolEvent } from './dispatch.ts';
+
+export const EXECUTOR = 'toolgate.executor';
+
+/** A request made on someone's behalf. The executor shows only what that principal may see. */
+export type As<Request = unknown> = { principal: Principal } & Request;
+
+export interface AccessApi {
+  isReady(): Promise<boolean>;
+  /** `tenant` is the one that the operator asks to act in. */
+  authenticate(request: { keyHash: string; tenant: string | null }): Promise<Principal>;
+  createTenant(request: As<{ name: string }>): Promise<Tenant>;
+  listTenants(request: As<{ query: PageQuery }>): Promise<Page<Tenant>>;
+  createKey(request: As<{ key: NewKey }>): Promise<IssuedKey>;
+  listKeys(request: As<{ query: PageQuery }>): Promise<Page<Key>>;
+  revokeKey(request: As<{ id: string }>): Promise<void>;
+  putSecret(request: As<{ name: string; value: string }>): Promise<Secret>;
+  listSecrets(request: As<{ query: PageQuery }>): Promise<Page<Secret>>;
+  deleteSecret(request: As<{ name: string }>): Promise<void>;
+}
+
+export interface CatalogApi {
+  listTools(request: As<{ query: PageQuery }>): Promise<Page<Tool>>;
+  listToolDefinitions(request: As<{ query: PageQuery }>): Promise<Page<ToolDefinition>>;
+  listCatalog(request: As<{ query: PageQuery }>): Promise<Page<CatalogItem>>;
+  listServers(request: As<{ query: PageQuery }>): Promise<Page<Server>>;
+  bindTool(request: As<{ server: string; binding: NewBinding }>): Promise<ServerTool>;
+}
+
+/** A call without its approval's link, which takes the public address that only the gateway knows. */
+export type CallState = Omit<Call, 'approval'> & {
+  approval?: { id: string; expiresAt: string; /** How long an MCP request is held for it. */ holdMs: number };
+};
+
+export interface StartCall {
+  call: NewCall;
+  idempotencyKey: string | null;
+  /** Once approved, an attended call runs only when its caller asks, through `resumeCall`. */
+  attended: boolean;
+  /** Reply after this long even though the call is open. With null, reply when it ends or is held. */
+  waitMs: number | null;
+  traceId: string | null;
+}
+
+export interface CallsApi {
+  startCall(request: As<StartCall>, emit?: Emit<ToolEvent>): Promise<CallState>;
+  /** Waits up to `waitMs` for the call to end or, with `orApproved`, to be ready for `resumeCall`. */
+  getCall(request: As<{ id: string; waitMs: number; orApproved?: boolean }>): Promise<CallState>;
+  resumeCall(request: As<{ id: string }>, emit?: Emit<ToolEvent>): Promise<CallState>;
+  /** The caller has an attended call's outcome, so the same request starts a new call from now on. */
+  markDelivered(request: As<{ id: string }>): Promise<void>;
+  listCalls(request: As<{ query: CallQuery }>): Promise<Page<CallState>>;
+  cancelCall(request: As<{ id: string }>): Promise<CallState>;
+  getRun(request: As<{ id: string; query: RunQuery }>): Promise<Run>;
+  closeRun(request: As<{ id: string; query: RunQuery }>): Promise<Run>;
+}
+
+export interface ApprovalsApi {
+  listApprovals(request: As<{ query: ApprovalQuery }>): Promise<Page<Approval>>;
+  getApproval(request: As<{ id: string }>): Promise<Approval>;
+  decide(request: As<{ id: string; decision: NewDecision }>): Promise<Approval>;
+}
+
+export interface AuditApi {
+  publicKeys(): Promise<Jwks>;
+  listReceipts(request: As<{ query: CallQuery }>): Promise<Page<Receipt>>;
+  getReceipt(request: As<{ id: string }>): Promise<Receipt>;
+}
+
+/** Runs the pipeline, and alone writes the store. */
+export type Executor = AccessApi & CatalogApi & CallsApi & ApprovalsApi & AuditApi;

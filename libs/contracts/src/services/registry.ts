@@ -1,0 +1,57 @@
+import type { JsonObject } from '../json.ts';
+import type { ToolDefinition } from '../tool.ts';
+import type { Dispatcher, Emit } from './dispatch.ts';
+
+export const REGISTRY = 'toolgate.registry';
+
+export interface StdioLaunch {
+  transport: 'stdio';
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd: string | null;
+}
+
+export interface HttpLaunch {
+  transport: 'http';
+  url: string;
+  headers: Record<string, string>;
+  /** host:port pairs that the egress guard lets through though they are private. */
+  allowPrivate: string[];
+}
+
+/** How to reach a server, with its secrets opened. */
+export type Launch = StdioLaunch | HttpLaunch;
+
+export interface DiscoveredTool {
+  definition: ToolDefinition;
+  digest: string;
+}
+
+export interface Discovery {
+  protocolVersion: string;
+  tools: DiscoveredTool[];
+}
+
+export interface ConnectionEnd {
+  error: string;
+  /** Neither redacted nor cut to size yet. */
+  stderr: string;
+}
+
+export interface UpstreamRequest {
+  callId: string;
+  connectionId: string;
+  tool: string;
+  /** The call is not sent unless this is still the tool's definition. */
+  definitionDigest: string;
+  arguments: JsonObject;
+}
+
+/** Holds the connections to MCP servers. */
+export interface Registry extends Dispatcher<UpstreamRequest> {
+  /** Emits the server's tools once connected and whenever they change, and replies when the connection has ended. */
+  connect(request: { connectionId: string; launch: Launch }, emit: Emit<Discovery>): Promise<ConnectionEnd>;
+  /** Ends a connection once its calls in flight are answered. */
+  disconnect(request: { connectionId: string }): Promise<void>;
+}

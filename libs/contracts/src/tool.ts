@@ -1,0 +1,136 @@
+import { z } from 'zod';
+import { Risk, ToolClass } from './classes.ts';
+import { JsonObject } from './json.ts';
+import type { Run } from './run.ts';
+
+export const ToolSource = z.enum(['builtin', 'custom', 'openapi', 'mcp']);
+export type ToolSource = z.infer<typeof ToolSource>;
+
+export const TOOL_GROUPS = [
+  'fs',
+  'runtime',
+  'custom',
+  'browser',
+  'repo',
+  'release',
+  'media_read',
+  'web',
+  'http',
+  'database',
+  'memory',
+  'knowledge',
+  'sessions',
+  'teams',
+  'messaging',
+  'media_gen',
+  'llm',
+  'skills',
+  'automation',
+] as const;
+export type ToolGroup = (typeof TOOL_GROUPS)[number];
+
+/** A tool as MCP describes it. Fields that Toolgate does not read pass through. */
+export const ToolDefinition = z.looseObject({
+  name: z.string(),
+  description: z.string().optional(),
+  inputSchema: JsonObject,
+  outputSchema: JsonObject.optional(),
+  annotations: JsonObject.optional(),
+});
+export type ToolDefinition = z.infer<typeof ToolDefinition>;
+
+export const ToolResult = z
+  .looseObject({
+    content: z.array(z.looseObject({ type: z.string() })),
+    structuredContent: z.unknown().optional(),
+    isError: z.boolean().optional(),
+    _meta: JsonObject.optional(),
+  })
+  .meta({ id: 'ToolResult' });
+export type ToolResult = z.infer<typeof ToolResult>;
+
+/** A result whose text repeats its structured content, for clients that read only text. */
+export function structuredResult(content: JsonObject, isError = false): ToolResult {
+  return { content: [{ type: 'text', text: JSON.stringify(content) }], structuredContent: content, isError };
+}
+
+export const Tool = z
+  .object({
+    name: z.string(),
+    description: z.string(),
+    inputSchema: JsonObject,
+    outputSchema: JsonObject.optional(),
+    class: ToolClass,
+    risk: Risk,
+    source: ToolSource,
+  })
+  .meta({ id: 'Tool' });
+export type Tool = z.infer<typeof Tool>;
+
+export const CatalogItem = Tool.extend({
+  available: z.boolean(),
+  needs: z.string().nullable().describe('What would make the tool available'),
+}).meta({ id: 'CatalogItem' });
+export type CatalogItem = z.infer<typeof CatalogItem>;
+
+export interface ToolDescriptor {
+  name: string;
+  description: string;
+  inputSchema: JsonObject;
+  outputSchema?: JsonObject;
+  class: ToolClass;
+  risk: Risk;
+  group: ToolGroup;
+  limits: {
+    timeout: string;
+    /** Each string of the result is cut to this length, after secrets are removed. */
+    textChars?: number;
+  };
+}
+
+export interface Progress {
+  progress: number;
+  total?: number;
+  message?: string;
+}
+
+/** What a running tool can reach. */
+export interface ToolContext {
+  callId: string;
+  /** Aborts when the call is cancelled or times out. */
+  signal: AbortSignal;
+  progress(update: Progress): void;
+}
+
+export interface SandboxCommand {
+  script: string;
+  timeoutMs: number;
+  /** Kept of each output stream; the rest is dropped. */
+  outputBytes: number;
+  signal: AbortSignal;
+}
+
+export interface SandboxExit {
+  exitCode: number;
+  stdout: string;
+  stderr: string;
+  timedOut: boolean;
+}
+
+export interface SandboxToolContext extends ToolContext {
+  runInSandbox(command: SandboxCommand): Promise<SandboxExit>;
+}
+
+export interface SessionToolContext extends ToolContext {
+  environment: string;
+  run: Run;
+}
+
+export interface BuiltinTool<Context extends ToolContext> {
+  descriptor: ToolDescriptor;
+  /** `args` have already been checked against the descriptor's input schema. */
+  run(args: JsonObject, context: Context): Promise<ToolResult>;
+}
+
+/** Thrown by a built-in tool that ran out of the time that its caller gave it. */
+export class ToolTimeout extends Error {}

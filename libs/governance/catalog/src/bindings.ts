@@ -1,0 +1,73 @@
+import {
+  type BindingConfig,
+  defaultRisk,
+  type DiscoveredTool,
+  higherClass,
+  type Risk,
+  type ServerConfig,
+  type ServerTool,
+  type ToolClass,
+  type ToolDefinition,
+} from '@toolgate/contracts';
+import { matchesGlob } from './selectors.ts';
+
+/** An accepted definition. An admin's binding gives it a class; otherwise the file does. */
+export interface Pin extends DiscoveredTool {
+  server: string;
+  class: ToolClass | null;
+  risk: Risk | null;
+}
+
+export type Binding = Omit<BindingConfig, 'class' | 'risk'> & { class: ToolClass; risk: Risk };
+
+export interface UpstreamTool extends DiscoveredTool {
+  status: ServerTool['status'];
+  /** Set when it is bound, or was until it changed. */
+  binding: Binding | undefined;
+}
+
+/** The file's name or glob for a tool: an exact name beats a glob, and a longer glob a shorter. */
+export function patternFor(server: ServerConfig, tool: string): string | undefined {
+  if (Object.hasOwn(server.tools, tool)) return tool;
+  return Object.keys(server.tools)
+    .filter((glob) => matchesGlob(glob, tool))
+    .toSorted((a, b) => b.length - a.length)[0];
+}
+
+/** A server's tools beside their pins. Until it has been reached, they are taken to be as pinned. */
+export function upstreamTools(
+  server: ServerConfig,
+  pins: ReadonlyMap<string, Pin>,
+  discovered: DiscoveredTool[] | undefined,
+): UpstreamTool[] {
+  return (discovered ?? [...pins.values()]).map(({ definition, digest }) => {
+    const pin = pins.get(definition.name);
+    const pattern = patternFor(server, definition.name);
+    const declared = pattern === undefined ? undefined : server.tools[pattern];
+    if (declared?.disabled) return { definition, digest, status: 'disabled', binding: undefined };
+    const binding = pin && bindingOf(pin, declared, pattern === definition.name);
+    if (!binding) return { definition, digest, status: 'unbound', binding };
+    return { definition, digest, status: pin.digest === digest ? 'bound' : 'changed', binding };
+  });
+}
+
+function bindingOf(pin: Pin, declared: BindingConfig | undefined, isExact: boolean): Binding | undefined {
+  // An admin's binding is an exact name too. It beats the file's globs, and cannot lower what the file names exactly.
+  const floor = isExact ? declared?.class : undefined;
+  const toolClass = pin.class ? higherClass(pin.class, floor ?? 'read') : declared?.class;
+  if (!toolClass) return undefined;
+  return {
+    forceApproval: false,
+    disabled: false,
+    onUncertain: 'refuse',
+    ...declared,
+    class: toolClass,
+    risk: pin.risk === 'critical' ? pin.risk : (declared?.risk ?? pin.risk ?? defaultRisk(toolClass)),
+  };
+}
+
+/** By MCP's defaults, a tool that says nothing may write, and may reach the outside world. */
+export function suggestedClass({ annotations }: ToolDefinition): ToolClass {
+  if (annotations?.readOnlyHint === true) return 'read';
+  return annotations?.openWorldHint === false ? 'shared-write' : 'external';
+}

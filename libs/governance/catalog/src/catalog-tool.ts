@@ -1,0 +1,32 @@
+import type { Risk, ToolClass, ToolDefinition, ToolSource } from '@toolgate/contracts';
+
+/** Who carries a call out. */
+export type Target =
+  | { kind: 'upstream'; server: string; tool: string; definitionDigest: string }
+  | { kind: 'sandbox' }
+  | { kind: 'session' };
+
+/** A bound tool, as the pipeline sees it. */
+export interface CatalogTool {
+  name: string;
+  /** Its name before shortening or disambiguation. Lists and rules match both, so that neither loosens them. */
+  fullName: string;
+  /** What follows `group:` in a list that names it. */
+  group: string;
+  definition: ToolDefinition;
+  source: ToolSource;
+  target: Target;
+  /** Covers the definition and what carries it out. */
+  digest: string;
+  class: ToolClass;
+  risk: Risk;
+  forceApproval: boolean;
+  onUncertain: 'refuse' | 'warn';
+  environment: string | undefined;
+  timeoutMs: number;
+  textChars: number | undefined;
+  /** Its definition is no longer the one that was accepted. */
+  changed: boolean;
+  /** What is missing for it to run, if anything. */
+  needs: string | null;
+}

@@ -1,0 +1,78 @@
+import type { DiscoveredTool, Risk, ServerConfig, ToolClass, ToolDefinition } from '@toolgate/contracts';
+import { lockUntilCommit, nextRevision, type Store, type Transaction } from '@toolgate/store';
+import { patternFor, type Pin } from './bindings.ts';
+
+export class Pins {
+  constructor(private readonly store: Store) {}
+
+  /**
+   * Binds the tools that the file's names and globs cover, once for each name or glob: what appears or changes later
+   * waits for an admin, unless the server sets `autoBind`.
+   */
+  bindFromFile(tenant: string, server: string, config: ServerConfig, tools: DiscoveredTool[]): Promise<void> {
+    return this.store.prisma.$transaction(async (transaction) => {
+      await lockUntilCommit(transaction, `pins/${tenant}/${server}`);
+      const data = Object.keys(config.tools).map((pattern) => ({ tenant, server, pattern }));
+      const firstApplied = await transaction.appliedPattern.createManyAndReturn({ data, skipDuplicates: true });
+      const fresh = new Set(firstApplied.map((row) => row.pattern));
+      const rows = await transaction.pin.findMany({ where: { tenant, server }, select: { tool: true, digest: true } });
+      const pinned = new Map(rows.map((row) => [row.tool, row.digest]));
+
+      const accepted = tools.filter(({ definition: { name }, digest }) => {
+        const pattern = patternFor(config, name);
+        if (pattern === undefined || config.tools[pattern]?.disabled)
+          return config.autoBind && pinned.has(name) && pinned.get(name) !== digest;
+        return config.autoBind ? pinned.get(name) !== digest : fresh.has(pattern) && !pinned.has(name);
+      });
+      if (accepted.length === 0) return;
+      const revision = await nextRevision(transaction, tenant);
+      const [known, added] = [true, false].map((isPinned) =>
+        accepted.filter(({ definition }) => pinned.has(definition.name) === isPinned),
+      );
+      await transaction.pin.createMany({
+        data: (added ?? []).map((tool) => ({ tenant, server, ...columnsOf(tool, revision) })),
+      });
+      for (const tool of known ?? []) await save(transaction, tenant, server, columnsOf(tool, revision));
+    });
+  }
+
+  accept(tenant: string, pin: Pin): Promise<void> {
+    return this.store.prisma.$transaction(async (transaction) => {
+      await lockUntilCommit(transaction, `pins/${tenant}/${pin.server}`);
+      const columns = columnsOf(pin, await nextRevision(transaction, tenant));
+      await save(transaction, tenant, pin.server, { ...columns, class: pin.class, risk: pin.risk });
+    });
+  }
+
+  async changedSince(tenant: string, revision: number): Promise<Pin[]> {
+    const rows = await this.store.prisma.pin.findMany({ where: { tenant, revision: { gt: revision } } });
+    return rows.map((row) => ({
+      server: row.server,
+      definition: JSON.parse(row.definition) as ToolDefinition,
+      digest: row.digest,
+      class: row.class as ToolClass | null,
+      risk: row.risk as Risk | null,
+    }));
+  }
+}
+
+interface PinColumns {
+  tool: string;
+  digest: string;
+  definition: string;
+  revision: number;
+  class?: string | null;
+  risk?: string | null;
+}
+
+function columnsOf({ definition, digest }: DiscoveredTool, revision: number): PinColumns {
+  return { tool: definition.name, digest, definition: JSON.stringify(definition), revision };
+}
+
+async function save(transaction: Transaction, tenant: string, server: string, columns: PinColumns): Promise<void> {
+  await transaction.pin.upsert({
+    where: { tenant_server_tool: { tenant, server, tool: columns.tool } },
+    create: { tenant, server, ...columns },
+    update: columns,
+  });
+}

@@ -1,0 +1,44 @@
+import type { AppliedConfig } from '@toolgate/contracts';
+import { lockUntilCommit, nextRevision, type Store, type Transaction } from '@toolgate/store';
+import type { Keyring } from '@toolgate/vault';
+import { type ConfigByTenant, EMPTY_CONFIG } from './load.ts';
+
+/** Each tenant's config, as numbered revisions. They are sealed, since files often hold tokens as plain text. */
+export class ConfigRevisions {
+  constructor(
+    private readonly store: Store,
+    private readonly keyring: Keyring,
+  ) {}
+
+  /** Makes the file's tenants, and empties the config of those that it does not name. An unchanged one gets no revision. */
+  apply(configs: ConfigByTenant): Promise<void> {
+    const byTenant = new Map(Object.entries(configs));
+    return this.store.prisma.$transaction(async (transaction) => {
+      await lockUntilCommit(transaction, 'config');
+      await transaction.tenant.createMany({
+        data: [...byTenant.keys()].map((name) => ({ name })),
+        skipDuplicates: true,
+      });
+      for (const { name: tenant } of await transaction.tenant.findMany()) {
+        const config = byTenant.get(tenant) ?? EMPTY_CONFIG;
+        const current = (await this.changedSince(tenant, 0, transaction)) ?? EMPTY_CONFIG;
+        if (JSON.stringify(config) === JSON.stringify(current)) continue;
+        const revision = await nextRevision(transaction, tenant);
+        const sealed = this.keyring.seal(tenant, `config/${revision}`, config);
+        await transaction.configRevision.create({ data: { tenant, revision, sealed } });
+      }
+    });
+  }
+
+  async changedSince(
+    tenant: string,
+    revision: number,
+    client: Transaction = this.store.prisma,
+  ): Promise<AppliedConfig | undefined> {
+    const row = await client.configRevision.findFirst({
+      where: { tenant, revision: { gt: revision } },
+      orderBy: { revision: 'desc' },
+    });
+    return row ? this.keyring.open<AppliedConfig>(tenant, `config/${row.revision}`, row.sealed) : undefined;
+  }
+}

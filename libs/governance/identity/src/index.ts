@@ -1,0 +1,3 @@
+export * from './keys.ts';
+export * from './runs.ts';
+export * from './tenants.ts';

@@ -1,0 +1,86 @@
+import { randomBytes } from 'node:crypto';
+import {
+  type IssuedKey,
+  type Key,
+  milliseconds,
+  type NewKey,
+  notFound,
+  type Page,
+  type PageQuery,
+  type Principal,
+  Refusal,
+  type Role,
+} from '@toolgate/contracts';
+import { hashText, newId } from '@toolgate/digest';
+import { cursorKey, nextRevision, type Row, type Store, toPage } from '@toolgate/store';
+
+export type StoredKey = Row.ApiKey;
+
+/** 256 random bits, so a fast hash protects it as well as a slow one would. */
+export function newKeyText(): string {
+  return `tg_${randomBytes(32).toString('base64url')}`;
+}
+
+export function isUsable({ revokedAt, expiresAt }: StoredKey): boolean {
+  return revokedAt === null && (expiresAt === null || expiresAt.getTime() > Date.now());
+}
+
+export function principalOf({ tenant, role, subject, user, id }: StoredKey): Principal {
+  return { tenant, role: role as Role, subject, user, keyId: id, operator: false };
+}
+
+export class Keys {
+  constructor(private readonly store: Store) {}
+
+  async issue(tenant: string, { role, subject, user = null, expiresIn }: NewKey): Promise<IssuedKey> {
+    if (user !== null && role !== 'agent') {
+      throw new Refusal(
+        'invalid_request',
+        'Only an agent acts for a user. Name the person in subject, and leave user out.',
+      );
+    }
+    const key = newKeyText();
+    const expiresAt = expiresIn === undefined ? null : new Date(Date.now() + milliseconds(expiresIn));
+    const row = await this.store.prisma.$transaction(async (transaction) => {
+      const revision = await nextRevision(transaction, tenant);
+      return transaction.apiKey.create({
+        data: { id: newId('key'), tenant, hash: hashText(key), role, subject, user, expiresAt, revision },
+      });
+    });
+    return { ...describe(row), key };
+  }
+
+  revoke(tenant: string, id: string): Promise<void> {
+    return this.store.prisma.$transaction(async (transaction) => {
+      const revision = await nextRevision(transaction, tenant);
+      const key = await transaction.apiKey.findFirst({ where: { tenant, id } });
+      if (!key) throw notFound('key', id);
+      await transaction.apiKey.update({ where: { id }, data: { revision, revokedAt: key.revokedAt ?? new Date() } });
+    });
+  }
+
+  async list(tenant: string, query: PageQuery): Promise<Page<Key>> {
+    const rows = await this.store.prisma.apiKey.findMany({
+      where: { tenant, id: { lt: cursorKey(query) } },
+      orderBy: { id: 'desc' },
+      take: query.limit + 1,
+    });
+    return toPage(rows, query.limit, (row) => row.id, describe);
+  }
+
+  changedSince(tenant: string, revision: number): Promise<StoredKey[]> {
+    return this.store.prisma.apiKey.findMany({ where: { tenant, revision: { gt: revision } } });
+  }
+}
+
+function describe({ id, role, subject, user, createdAt, expiresAt, revokedAt }: StoredKey): Key {
+  return {
+    id,
+    role: role as Role,
+    subject,
+    user,
+    createdAt: createdAt.toISOString(),
+    expiresAt: expiresAt?.toISOString() ?? null,
+    revokedAt: revokedAt?.toISOString() ?? null,
+  };
+}

@@ -1,0 +1,131 @@
+import { type Caller, notFound, Refusal, type Run, type RunQuery } from '@toolgate/contracts';
+import { hashJson, newId } from '@toolgate/digest';
+import type { Prisma, Row, Store, Transaction } from '@toolgate/store';
+import { LRUCache } from 'lru-cache';
+
+/** How long a run is used from memory, and so how exactly its idle time is known. */
+const CACHE_MS = 60_000;
+
+/** Tells a run from every other, across tenants and callers. */
+export function runKey({ tenant, agent, user }: Caller, runId: string): string {
+  return hashJson([tenant, agent, user, runId]);
+}
+
+export class Runs {
+  private readonly recent = new LRUCache<string, Promise<Run>>({ max: 50_000, ttl: CACHE_MS });
+
+  constructor(private readonly store: Store) {}
+
+  /** The named run or the caller's standing one, made on first use. A new `runsRevision` bypasses what is cached. */
+  enter(caller: Caller, runId: string | null, runsRevision: number): Promise<Run> {
+    const key = JSON.stringify([caller.tenant, caller.agent, caller.user, runId, runsRevision]);
+    let run = this.recent.get(key);
+    if (!run) {
+      run = this.touch(caller, runId);
+      this.recent.set(key, run);
+      run.catch(() => this.recent.delete(key));
+    }
+    return run;
+  }
+
+  async read(caller: Caller, id: string): Promise<Run> {
+    return describe(await this.store.prisma.run.findUniqueOrThrow({ where: whereRun(caller, id) }));
+  }
+
+  async find(tenant: string, id: string, { agent, user }: RunQuery): Promise<Run> {
+    // Naming the agent alone means its run without a user, if there is one: that sorts first.
+    const rows = await this.store.prisma.run.findMany({
+      where: { tenant, id, agent, user },
+      orderBy: { user: 'asc' },
+      take: 2,
+    });
+    const [run, other] = rows;
+    if (!run) throw notFound('run', id);
+    if (other && !(agent !== undefined && run.user === '')) {
+      throw new Refusal(
+        'invalid_request',
+        'Several callers have a run of this name. Choose one with ?agent= and ?user=.',
+      );
+    }
+    return describe(run);
+  }
+
+  close(run: Run): Promise<Run> {
+    return this.store.prisma.$transaction(async (transaction) => {
+      await forgetCachedRuns(transaction, run.tenant);
+      const data = { current: false, closedAt: run.closedAt ?? new Date() };
+      return describe(await transaction.run.update({ where: whereRun(run, run.id), data }));
+    });
+  }
+
+  /** The highest fencing token that the run has seen, as the store has it now. */
+  async fenceOf({ tenant, id, agent, user }: Run): Promise<number | null> {
+    const { rows } = await this.store.pool.query<{ token: number | null }>({
+      name: 'run-fence',
+      text: 'SELECT fencing_token::float8 AS token FROM runs WHERE (tenant, id, agent, user_name) = ($1, $2, $3, $4)',
+      values: [tenant, id, agent, user ?? ''],
+    });
+    return rows[0]?.token ?? null;
+  }
+
+  /** Records the token unless the run has seen a higher one, and returns the highest. */
+  async raiseFence(run: Run, token: number): Promise<number | null> {
+    const where = {
+      tenant: run.tenant,
+      id: run.id,
+      agent: run.agent,
+      user: run.user ?? '',
+      OR: [{ fencingToken: null }, { fencingToken: { lt: token } }],
+    };
+    const raise = { where, data: { fencingToken: token } };
+    if (run.fencingToken === null) {
+      // Plain reads learn from the cache alone that the run now needs a token.
+      await this.store.prisma.$transaction(async (transaction) => {
+        await forgetCachedRuns(transaction, run.tenant);
+        await transaction.run.updateMany(raise);
+      });
+    } else await this.store.prisma.run.updateMany(raise);
+    return this.fenceOf(run);
+  }
+
+  private async touch(caller: Caller, runId: string | null): Promise<Run> {
+    const { prisma } = this.store;
+    const { tenant, agent } = caller;
+    const user = caller.user ?? '';
+    if (runId !== null) {
+      const create = { tenant, id: runId, agent, user, standing: false, current: false };
+      return describe(
+        await prisma.run.upsert({ where: whereRun(caller, runId), create, update: { usedAt: new Date() } }),
+      );
+    }
+    await prisma.$executeRaw`
+      UPDATE runs SET current = false
+      WHERE (tenant, agent, user_name) = (${tenant}, ${agent}, ${user}) AND current AND used_at < now() - interval '12 hours'`;
+    const [{ id }] = await prisma.$queryRaw<[{ id: string }]>`
+      INSERT INTO runs (tenant, id, agent, user_name, standing, current) VALUES (${tenant}, ${newId('run')}, ${agent}, ${user}, true, true)
+      ON CONFLICT (tenant, agent, user_name) WHERE current DO UPDATE SET used_at = now()
+      RETURNING id`;
+    return this.read(caller, id);
+  }
+}
+
+async function forgetCachedRuns(transaction: Transaction, tenant: string): Promise<void> {
+  await transaction.tenant.update({ where: { name: tenant }, data: { runsRevision: { increment: 1 } } });
+}
+
+function whereRun({ tenant, agent, user }: Caller, id: string): Prisma.RunWhereUniqueInput {
+  return { tenant_id_agent_user: { tenant, id, agent, user: user ?? '' } };
+}
+
+function describe({ id, tenant, agent, user, standing, fencingToken, createdAt, closedAt }: Row.Run): Run {
+  return {
+    id,
+    tenant,
+    agent,
+    user: user || null,
+    standing,
+    fencingToken: fencingToken === null ? null : Number(fencingToken),
+    createdAt: createdAt.toISOString(),
+    closedAt: closedAt?.toISOString() ?? null,
+  };
+}

@@ -1,0 +1,74 @@
+import type {
+  CallRequest,
+  CallStatus,
+  Decision,
+  EndStatus,
+  ErrorCode,
+  JsonObject,
+  ReceiptPayload,
+  Redaction,
+  Stage,
+  ToolResult,
+} from '@toolgate/contracts';
+
+/** What a call's receipt will say, as far as it is known before the call ends. */
+export type CallFacts = Omit<
+  ReceiptPayload,
+  'v' | 'kind' | 'id' | 'approval' | 'status' | 'resultHash' | 'redactions' | 'usage' | 'endedAt'
+>;
+
+export interface CallApproval {
+  id: string;
+  reasons: string[];
+  decisions: Decision[];
+  expiresAt: string;
+  holdMs: number;
+}
+
+export interface CallRecord {
+  facts: CallFacts;
+  /** Null until the call has been written to the store. */
+  status: CallStatus | null;
+  /** Null once erased. */
+  arguments: JsonObject | null;
+  approval: CallApproval | null;
+  owner: string | null;
+  /** Set while an attended call's outcome has not been delivered: a call with this request hash joins it. */
+  joinHash: string | null;
+  /** Set when the call could end uncertain. Names the same action in any run. */
+  actionHash: string | null;
+  fencingToken: number | null;
+  /** Claimed together with the call's first write. */
+  idempotency?: IdempotencyClaim;
+  result?: ToolResult;
+  message?: string;
+  receipt?: { id: string; jws: string };
+}
+
+export interface IdempotencyClaim {
+  /** Of the caller and its key. */
+  hash: string;
+  /** Of what the caller asked for. */
+  fingerprint: string;
+}
+
+/** How a call ends. Its text has been sanitized by the time the ledger sees it. */
+export interface Ending {
+  status: EndStatus;
+  stage: Stage;
+  code?: ErrorCode;
+  message?: string;
+  result?: ToolResult;
+  resultHash?: string;
+  redactions?: Redaction[];
+  durationMs?: number;
+}
+
+export function requestOf({ facts, arguments: args }: Pick<CallRecord, 'facts' | 'arguments'>): CallRequest {
+  const { tenant, agent, user, runId, environment, tool, toolDigest } = facts;
+  return { tenant, agent, user, runId, environment, tool, toolDigest, arguments: args };
+}
+
+export function receiptIdOf(callId: string): string {
+  return callId.replace(/^call_/, 'rcpt_');
+}

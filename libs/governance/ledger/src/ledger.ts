@@ -1,0 +1,78 @@
+import { isOpen, type OpenStatus, type ReceiptPayload } from '@toolgate/contracts';
+import type { Store, Transaction } from '@toolgate/store';
+import type { Keyring } from '@toolgate/vault';
+import { type CallRecord, type Ending, receiptIdOf } from './call-record.ts';
+import { GroupCommit } from './group-commit.ts';
+import type { Signer } from './signer.ts';
+import { type CallWrite, parametersOf, WRITE_CALLS } from './write-calls.ts';
+
+/**
+ * Every change of a call's state goes through here, as a conditional write from the state that `record` is in. Each
+ * method gives the call as it then is, or undefined when the condition did not hold.
+ */
+export class Ledger {
+  private readonly group: GroupCommit;
+
+  constructor(
+    store: Store,
+    private readonly keyring: Keyring,
+    private readonly signer: Signer,
+  ) {
+    this.group = new GroupCommit(store);
+  }
+
+  advance(record: CallRecord, status: OpenStatus, transaction?: Transaction): Promise<CallRecord | undefined> {
+    return this.write(record, { ...record, status }, null, transaction);
+  }
+
+  /** Ends the call, and stores its signed receipt in the same commit. */
+  end(record: CallRecord, ending: Ending, transaction?: Transaction): Promise<CallRecord | undefined> {
+    const { status, stage, code = null, message, result } = ending;
+    const facts = { ...record.facts, decision: { ...record.facts.decision, stage, code } };
+    const payload: ReceiptPayload = {
+      v: 1,
+      kind: 'call',
+      id: receiptIdOf(facts.callId),
+      ...facts,
+      approval: record.approval && {
+        id: record.approval.id,
+        decisions: record.approval.decisions.map(({ decision, by, via, at }) => ({ decision, by, via, at })),
+      },
+      status,
+      resultHash: ending.resultHash ?? null,
+      redactions: ending.redactions ?? [],
+      usage: { durationMs: ending.durationMs ?? null, cost: null },
+      endedAt: new Date().toISOString(),
+    };
+    const receipt = { id: payload.id, jws: this.signer.sign(payload) };
+    const actionHash = status === 'uncertain' ? record.actionHash : null;
+    const ended = { ...record, facts, status, message, result, receipt, actionHash, owner: null };
+    return this.write(record, ended, payload.endedAt, transaction);
+  }
+
+  private async write(
+    before: CallRecord,
+    record: CallRecord,
+    endedAt: string | null,
+    transaction?: Transaction,
+  ): Promise<CallRecord | undefined> {
+    const from = before.status;
+    if (from !== null && !isOpen(from)) return undefined;
+    const { tenant, callId } = record.facts;
+    const write: CallWrite = {
+      record,
+      from,
+      endedAt,
+      sealedArguments: from === null ? this.keyring.seal(tenant, `arguments/${callId}`, record.arguments) : null,
+      sealedOutcome: record.receipt
+        ? this.keyring.seal(tenant, `outcome/${callId}`, { result: record.result, message: record.message })
+        : null,
+    };
+    if (!transaction) return (await this.group.commit(write)) ? record : undefined;
+    const [written] = await transaction.$queryRawUnsafe<{ ids: string | null }[]>(
+      WRITE_CALLS,
+      ...parametersOf([write]),
+    );
+    return written?.ids ? record : undefined;
+  }
+}

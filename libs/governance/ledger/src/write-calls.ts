@@ -1,0 +1,105 @@
+import type { CallStatus } from '@toolgate/contracts';
+import { binaryArray } from '@toolgate/store';
+import type { CallRecord } from './call-record.ts';
+
+/** One change of a call's state, with what must be committed together with it. */
+export interface CallWrite {
+  /** The call as it is to be stored. */
+  record: CallRecord;
+  /** The state that it must be in; null for a call that is new. */
+  from: CallStatus | null;
+  sealedArguments: Buffer | null;
+  sealedOutcome: Buffer | null;
+  endedAt: string | null;
+}
+
+const claimOf = ({ record, from }: CallWrite): CallRecord['idempotency'] =>
+  from === null ? record.idempotency : undefined;
+
+const approversOf = ({ record }: CallWrite): string | null =>
+  record.approval?.decisions
+    .filter(({ decision }) => decision === 'approve')
+    .map(({ by }) => by)
+    .join('\n') ?? null;
+
+const TEXT_COLUMNS: Record<string, (write: CallWrite) => string | null> = {
+  tenant: ({ record }) => record.facts.tenant,
+  id: ({ record }) => record.facts.callId,
+  agent: ({ record }) => record.facts.agent,
+  user_name: ({ record }) => record.facts.user,
+  run_id: ({ record }) => record.facts.runId,
+  environment: ({ record }) => record.facts.environment,
+  tool: ({ record }) => record.facts.tool,
+  class: ({ record }) => record.facts.class.effective,
+  status: ({ record }) => record.status,
+  previous_status: ({ from }) => from,
+  facts: ({ record }) => (record.receipt ? null : JSON.stringify(record.facts)),
+  owner: ({ record }) => record.owner,
+  join_hash: ({ record }) => record.joinHash,
+  action_hash: ({ record }) => record.actionHash,
+  fencing_token: ({ record }) => record.fencingToken?.toString() ?? null,
+  created_at: ({ record }) => record.facts.startedAt,
+  key_hash: (write) => claimOf(write)?.hash ?? null,
+  fingerprint: (write) => claimOf(write)?.fingerprint ?? null,
+  receipt_id: ({ record }) => record.receipt?.id ?? null,
+  jws: ({ record }) => record.receipt?.jws ?? null,
+  approved_by: approversOf,
+  ended_at: ({ endedAt }) => endedAt,
+};
+
+const BYTE_COLUMNS: Record<string, (write: CallWrite) => Buffer | null> = {
+  sealed_arguments: (write) => write.sealedArguments,
+  sealed_outcome: (write) => write.sealedOutcome,
+};
+
+const names = [...Object.keys(TEXT_COLUMNS), ...Object.keys(BYTE_COLUMNS)];
+const parameters = names.map((name, index) => `$${index + 1}::${name in BYTE_COLUMNS ? 'bytea' : 'text'}[]`);
+
+/**
+ * Writes any number of calls in one statement, and returns the ids of those that it wrote. A write is left out when the
+ * call is no longer in the expected state, or when another call holds its idempotency key. A receipt is stored exactly
+ * when its call's ending is.
+ */
+export const WRITE_CALLS = `
+  WITH batch AS (
+    SELECT * FROM unnest(${parameters.join(', ')}) AS batch (${names.join(', ')})
+  ), claimed AS (
+    INSERT INTO idempotency_keys AS held (hash, tenant, call_id, fingerprint, expires_at)
+    SELECT key_hash, tenant, id, fingerprint, now() + interval '24 hours' FROM batch WHERE key_hash IS NOT NULL
+    ON CONFLICT (hash) DO UPDATE
+      SET call_id = excluded.call_id, fingerprint = excluded.fingerprint, expires_at = excluded.expires_at
+      WHERE held.expires_at <= now()
+    RETURNING call_id
+  ), written AS (
+    INSERT INTO calls AS stored (
+      tenant, id, agent, user_name, run_id, environment, tool, class, status, previous_status, facts, owner,
+      join_hash, action_hash, fencing_token, created_at, sealed_arguments, sealed_outcome
+    )
+    SELECT tenant, id, agent, user_name, run_id, environment, tool, class, status, previous_status, facts, owner,
+      join_hash, action_hash, fencing_token::bigint, created_at::timestamptz, sealed_arguments, sealed_outcome
+    FROM batch WHERE key_hash IS NULL OR id IN (SELECT call_id FROM claimed)
+    ON CONFLICT (tenant, id) DO UPDATE
+      SET status = excluded.status, previous_status = excluded.previous_status, class = excluded.class,
+        facts = excluded.facts, owner = excluded.owner, action_hash = excluded.action_hash, sealed_outcome = excluded.sealed_outcome
+      WHERE stored.status = excluded.previous_status
+    RETURNING id
+  ), receipted AS (
+    INSERT INTO receipts (tenant, id, agent, user_name, run_id, environment, tool, class, status, approved_by, ended_at, jws)
+    SELECT tenant, receipt_id, agent, user_name, run_id, environment, tool, class, status,
+      string_to_array(coalesce(approved_by, ''), E'\\n'), ended_at::timestamptz, jws
+    FROM batch WHERE jws IS NOT NULL AND id IN (SELECT id FROM written)
+  )
+  SELECT string_agg(id, ' ') AS ids FROM written`;
+
+export function parametersOf(writes: CallWrite[]): Buffer[] {
+  return [
+    ...Object.values(TEXT_COLUMNS).map((column) => binaryArray('text', writes.map(column))),
+    ...Object.values(BYTE_COLUMNS).map((column) => binaryArray('bytea', writes.map(column))),
+  ];
+}
+
+/** Two writes that share one of these cannot be in the same statement. */
+export function conflictKeysOf(write: CallWrite): string[] {
+  const claim = claimOf(write);
+  return claim ? [write.record.facts.callId, claim.hash] : [write.record.facts.callId];
+}

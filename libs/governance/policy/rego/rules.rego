@@ -1,0 +1,91 @@
+# METADATA
+# description: Finds the tenant's rules that apply to a call. Rules only restrict, so a doubt makes a rule apply.
+package toolgate.rules
+
+# METADATA
+# description: The indexes of the rules that apply, out of those that name the tool.
+# entrypoint: true
+applying contains index if {
+	some index in input.candidates
+	rule := data.rules[index]
+	covers(rule.agents, [input.agent])
+	covers(rule.environments, input.environments)
+	every condition in rule.conditions {
+		holds(condition)
+	}
+}
+
+covers(null, _)
+
+covers(expression, names) if {
+	expression != null
+	some name in names
+	regex.match(expression, name)
+}
+
+holds(condition) if {
+	condition.whenAbsent
+	not input.arguments[condition.path]
+}
+
+holds(condition) if {
+	condition.whenPresent
+	input.arguments[condition.path]
+	condition.tests == []
+	condition.negated == []
+}
+
+holds(condition) if {
+	condition.whenPresent
+	some argument in input.arguments[condition.path]
+	every test in condition.tests {
+		not misses(test, argument)
+	}
+	not surely_matches_all(condition.negated, argument)
+}
+
+surely_matches_all(tests, argument) if {
+	tests != []
+	every test in tests {
+		matches(test, argument)
+	}
+}
+
+# Neither holds when the test cannot compare the argument.
+matches(test, argument) if verdict(test, argument) == true
+
+misses(test, argument) if verdict(test, argument) == false
+
+verdict(test, argument) := argument.value in test.operand if {
+	test.operator == "in"
+	type_name(argument.value) in test.types
+}
+
+verdict(test, argument) := argument.value > test.operand if {
+	test.operator == "gt"
+	is_number(argument.value)
+}
+
+verdict(test, argument) := argument.value < test.operand if {
+	test.operator == "lt"
+	is_number(argument.value)
+}
+
+verdict(test, argument) := regex.match(test.operand, argument.value) if {
+	test.operator == "regex"
+	is_string(argument.value)
+}
+
+# A glob is sure only when the text as written and as a normalised path agree.
+verdict(test, argument) := written if {
+	test.operator == "glob"
+	is_string(argument.value)
+	written := regex.match(test.operand, argument.value)
+	written == regex.match(test.operand, argument.path)
+}
+
+# Where a relative path lies is known only against a relative folder, and the reverse.
+verdict(test, argument) := startswith(concat("", [argument.path, "/"]), test.operand) if {
+	test.operator == "under"
+	argument.anchor == test.anchor
+}

@@ -1,0 +1,2 @@
+export * from './clean-result.ts';
+export * from './redactor.ts';

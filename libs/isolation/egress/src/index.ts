@@ -1,0 +1,2 @@
+export * from './address-rules.ts';
+export * from './egress-guard.ts';

@@ -1,0 +1,3 @@
+export * from './built-files.ts';
+export * from './data-folder.ts';
+export * from './version.ts';

@@ -1,0 +1,2 @@
+export * from './job-queue.ts';
+export * from './repeat.ts';

@@ -1,0 +1,6 @@
+export * from './binary-array.ts';
+export * from './paging.ts';
+export * from './store.ts';
+export * from './tenant-change.ts';
+export { Prisma } from './generated/client.ts';
+export type * as Row from './generated/client.ts';

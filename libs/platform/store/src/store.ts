@@ -1,0 +1,55 @@
+import { PrismaPg } from '@prisma/adapter-pg';
+import { messageOf, SetupError } from '@toolgate/contracts';
+import type { PgPool } from 'bullmq';
+import type pg from 'pg';
+import { openEmbedded } from './embedded/embedded.ts';
+import { type Prisma, PrismaClient } from './generated/client.ts';
+import { migrate } from './migrate.ts';
+import { openPostgres } from './postgres.ts';
+
+export type StoreLocation = { url: string } | { folder: string };
+
+export interface Database {
+  pool: pg.Pool;
+  /** For BullMQ, whose tables are in a schema of their own. */
+  jobPool: PgPool;
+  /** Whether other processes may be using it. */
+  shared: boolean;
+  close(): Promise<void>;
+}
+
+export interface Store extends Database {
+  prisma: PrismaClient;
+}
+
+/**
+ * A transaction's client. The embedded store has one connection, so using the outer client or the pool inside a
+ * transaction would wait for ever.
+ */
+export type Transaction = Prisma.TransactionClient;
+
+const TRANSACTION_LIMIT_MS = 60_000;
+
+export async function openStore(location: StoreLocation): Promise<Store> {
+  const database = 'url' in location ? openPostgres(location.url) : await openEmbedded(location.folder);
+  try {
+    await migrate(database.pool);
+  } catch (error) {
+    await database.close();
+    if (error instanceof SetupError) throw error;
+    const where = 'url' in location ? 'the database in TOOLGATE_DATABASE_URL' : `the store in ${location.folder}`;
+    const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+    throw new SetupError(`Cannot use ${where}: ${reason}`, { cause: error });
+  }
+  const prisma = new PrismaClient({
+    adapter: new PrismaPg(database.pool),
+    errorFormat: 'minimal',
+    transactionOptions: { maxWait: TRANSACTION_LIMIT_MS, timeout: TRANSACTION_LIMIT_MS },
+  });
+  return { ...database, prisma };
+}
+
+/** Makes transactions that name the same thing take turns. */
+export async function lockUntilCommit(transaction: Transaction, name: string): Promise<void> {
+  await transaction.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended(${name}, 0))`;
+}

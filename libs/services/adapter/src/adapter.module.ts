@@ -1,0 +1,20 @@
+import { type DynamicModule, Module } from '@nestjs/common';
+import { ADAPTER } from '@toolgate/contracts';
+import { Leases } from '@toolgate/sandbox';
+import { ToolAdapter } from './tool-adapter.ts';
+
+export interface AdapterOptions {
+  /** Workspaces are kept in it. */
+  dataFolder: string;
+}
+
+@Module({})
+export class AdapterModule {
+  static register({ dataFolder }: AdapterOptions): DynamicModule {
+    return {
+      module: AdapterModule,
+      providers: [{ provide: ADAPTER, useFactory: () => new ToolAdapter(new Leases(dataFolder)) }],
+      exports: [ADAPTER],
+    };
+  }
+}

@@ -1,0 +1,138 @@
+import {
+  type CallsApi,
+  type CallState,
+  type CallStatus,
+  isOpen,
+  type Principal,
+  Refusal,
+  type Run,
+  type RunQuery,
+} from '@toolgate/contracts';
+import { runKey } from '@toolgate/identity';
+import { type CallRecord, requestOf } from '@toolgate/ledger';
+import type { ActiveCalls } from '../calls/active-calls.ts';
+import type { CallJobs } from '../calls/call-jobs.ts';
+import type { CallRunner } from '../calls/call-runner.ts';
+import type { CallWatcher } from '../calls/call-watcher.ts';
+import type { Parts } from '../parts.ts';
+import { scopeOf } from './scope.ts';
+
+export interface CallMachinery {
+  runner: CallRunner;
+  watcher: CallWatcher;
+  active: ActiveCalls;
+  jobs: CallJobs;
+  /** Resolves once the servers have been tried. */
+  started: Promise<void>;
+}
+
+type Needs = Pick<Parts, 'calls' | 'ledger' | 'owner' | 'approvals' | 'runs' | 'adapter' | 'snapshots'>;
+
+export const CANCELLED = 'The call was cancelled.';
+const CANCEL_WAIT_MS = 5000;
+
+const hasEnded = (status: CallStatus): boolean => !isOpen(status);
+
+function requireAgent({ role }: Principal): void {
+  if (role !== 'agent') throw new Refusal('forbidden', 'Only an agent key calls tools.');
+}
+
+export function callsApi(parts: Needs, { runner, watcher, active, jobs, started }: CallMachinery): CallsApi {
+  const { calls, ledger, owner, approvals, runs, adapter, snapshots } = parts;
+
+  const findRun = (principal: Principal, id: string, query: RunQuery): Promise<Run> =>
+    runs.find(
+      principal.tenant,
+      id,
+      principal.role === 'agent' ? { agent: principal.subject, user: principal.user ?? '' } : query,
+    );
+
+  return {
+    async startCall(request, emit) {
+      const { principal, waitMs } = request;
+      requireAgent(principal);
+      await started;
+      const outcome = await runner.start(request, emit);
+      if ('record' in outcome) jobs.follow(outcome.record);
+      if ('record' in outcome && (waitMs === null || outcome.record.status !== 'awaiting_approval'))
+        return describeCall(outcome.record);
+      // A call that joins another is answered as that one would be.
+      const id = 'see' in outcome ? outcome.see : outcome.record.facts.callId;
+      return describeCall(
+        await watcher.wait(
+          scopeOf(principal),
+          id,
+          waitMs ?? Infinity,
+          waitMs === null ? (status) => status !== 'running' : hasEnded,
+        ),
+      );
+    },
+
+    async getCall({ principal, id, waitMs, orApproved }) {
+      // While this process is taking an approved call up, there is nothing for its caller to do but wait.
+      const isEnough = (status: CallStatus): boolean =>
+        hasEnded(status) || (orApproved === true && status === 'approved' && !active.get(id));
+      return describeCall(await watcher.wait(scopeOf(principal), id, waitMs, isEnough));
+    },
+
+    async resumeCall({ principal, id }, emit) {
+      requireAgent(principal);
+      await started;
+      const record = await watcher.read(scopeOf(principal), id);
+      const outcome = record.status === 'approved' ? await runner.resume(principal.tenant, id, emit) : { record };
+      return describeCall('record' in outcome ? outcome.record : await watcher.read(scopeOf(principal), id));
+    },
+
+    markDelivered: ({ principal, id }) => approvals.markDelivered(scopeOf(principal), id),
+
+    async listCalls({ principal, query }) {
+      const { items, nextCursor } = await calls.list(scopeOf(principal), query);
+      return { items: items.map(describeCall), nextCursor };
+    },
+
+    async cancelCall({ principal, id }) {
+      const scope = scopeOf(principal);
+      let record = await watcher.read(scope, id);
+      // A held call may move on while it is being cancelled, so its state is read again until a write holds.
+      while (record.status === 'awaiting_approval' || record.status === 'approved') {
+        record =
+          (await ledger.end(record, { status: 'cancelled', stage: 'approve', message: CANCELLED })) ??
+          (await watcher.read(scope, id));
+      }
+      active.announce(id);
+      if (record.status !== 'running') return describeCall(record);
+      if (active.get(id)) active.interrupt(id, CANCELLED);
+      else await owner.requestCancel(scope.tenant, id);
+      return describeCall(await watcher.wait(scope, id, CANCEL_WAIT_MS, hasEnded));
+    },
+
+    getRun: ({ principal, id, query }) => findRun(principal, id, query),
+
+    async closeRun({ principal, id, query }) {
+      const run = await findRun(principal, id, query);
+      if (run.standing && principal.role === 'agent')
+        throw new Refusal('forbidden', 'Closing a standing run takes an approver.');
+      const closed = await runs.close(run);
+      await snapshots.refresh();
+      await adapter.release({ runKey: runKey(run, run.id) });
+      return closed;
+    },
+  };
+}
+
+function describeCall(record: CallRecord): CallState {
+  const { facts, approval, result, message = '', receipt } = record;
+  const { code } = facts.decision;
+  return {
+    id: facts.callId,
+    status: record.status as CallStatus,
+    class: facts.class.effective,
+    request: requestOf(record),
+    requestHash: facts.requestHash,
+    result,
+    error: code === null ? undefined : { code, message },
+    approval: approval ? { id: approval.id, expiresAt: approval.expiresAt, holdMs: approval.holdMs } : undefined,
+    receipt,
+    createdAt: facts.startedAt,
+  };
+}

@@ -1,0 +1,109 @@
+import { type CatalogTool, type PublishedTool, suggestedClass } from '@toolgate/catalog';
+import {
+  callerOf,
+  type CatalogApi,
+  type CatalogItem,
+  isAbove,
+  notFound,
+  type Principal,
+  Refusal,
+  type Server,
+  type ServerConfig,
+  type ServerTool,
+  type Tool,
+} from '@toolgate/contracts';
+import { pageByName } from '@toolgate/store';
+import type { Parts } from '../parts.ts';
+
+export function catalogApi(
+  { snapshots, upstreams, pins }: Pick<Parts, 'snapshots' | 'upstreams' | 'pins'>,
+  started: Promise<void>,
+): CatalogApi {
+  const toolsOf = async (principal: Principal): Promise<CatalogTool[]> => {
+    await started;
+    return snapshots.of(principal.tenant).catalog.listFor(callerOf(principal));
+  };
+
+  const serverTools = (tenant: string, server: string): PublishedTool[] =>
+    snapshots.of(tenant).catalog.byServer.get(server) ?? [];
+
+  const describeServer = (tenant: string, name: string, config: ServerConfig): Server => ({
+    name,
+    displayName: config.displayName ?? name,
+    transport: config.url === undefined ? 'stdio' : 'http',
+    ...(upstreams.get(tenant, name)?.state ?? { status: 'disabled', error: null, stderr: null, protocolVersion: null }),
+    tools: serverTools(tenant, name).map(describeServerTool),
+  });
+
+  const describeItem = (tenant: string, tool: CatalogTool): CatalogItem => {
+    const state = tool.target.kind === 'upstream' ? upstreams.get(tenant, tool.target.server)?.state : undefined;
+    const serverNeeds = state?.status === 'down' ? `its server, which is down: ${state.error}` : null;
+    const needs = tool.changed ? 'an admin to accept its changed definition' : (tool.needs ?? serverNeeds);
+    return { ...describeTool(tool), available: needs === null, needs };
+  };
+
+  return {
+    listTools: async ({ principal, query }) => pageByName(await toolsOf(principal), query, describeTool),
+    listToolDefinitions: async ({ principal, query }) =>
+      pageByName(await toolsOf(principal), query, (tool) => tool.definition),
+
+    async listCatalog({ principal: { tenant }, query }) {
+      return pageByName([...snapshots.of(tenant).catalog.tools.values()], query, (tool) => describeItem(tenant, tool));
+    },
+
+    async listServers({ principal: { tenant }, query }) {
+      const servers = Object.entries(snapshots.of(tenant).config.mcpServers).map(([name, config]) => ({
+        name,
+        config,
+      }));
+      return pageByName(servers, query, ({ name, config }) => describeServer(tenant, name, config));
+    },
+
+    async bindTool({ principal: { tenant }, server, binding }) {
+      const { config, catalog } = snapshots.of(tenant);
+      if (!catalog.byServer.has(server)) throw notFound('enabled server', server);
+      const findTool = (): PublishedTool => {
+        const found = serverTools(tenant, server).find(({ definition }) => definition.name === binding.tool);
+        if (!found) throw notFound(`tool of ${server} named`, binding.tool);
+        return found;
+      };
+      const { definition, digest, status } = findTool();
+      if (binding.digest !== undefined && binding.digest !== digest) {
+        throw new Refusal('hash_mismatch', 'The tool has changed again since that digest. Read its definition anew.');
+      }
+      const declared = config.mcpServers[server]?.tools[binding.tool]?.class;
+      if (status === 'disabled' || (declared && isAbove(declared, binding.class))) {
+        throw new Refusal(
+          'read_only',
+          `The config file declares this tool ${status === 'disabled' ? status : declared}. Change it there.`,
+        );
+      }
+      await pins.accept(tenant, { server, definition, digest, class: binding.class, risk: binding.risk ?? null });
+      await snapshots.refresh();
+      return describeServerTool(findTool());
+    },
+  };
+}
+
+function describeTool({
+  name,
+  definition: { description = '', inputSchema, outputSchema },
+  class: toolClass,
+  risk,
+  source,
+}: CatalogTool): Tool {
+  return { name, description, inputSchema, outputSchema, class: toolClass, risk, source };
+}
+
+function describeServerTool({ definition, digest, status, binding, publishedAs }: PublishedTool): ServerTool {
+  const { name, description = '' } = definition;
+  return {
+    name,
+    publishedAs,
+    description,
+    status,
+    class: binding?.class ?? null,
+    suggestedClass: suggestedClass(definition),
+    digest,
+  };
+}

@@ -1,0 +1,124 @@
+import { type As, callerOf, type Emit, Refusal, type StartCall, type ToolEvent } from '@toolgate/contracts';
+import { hashJson, newId } from '@toolgate/digest';
+import type { CallRecord, IdempotencyClaim } from '@toolgate/ledger';
+import type { Parts } from '../parts.ts';
+import { fromStore, type Line } from '../pipeline/passage.ts';
+import { runPipeline } from '../pipeline/pipeline.ts';
+import type { ActiveCall, ActiveCalls } from './active-calls.ts';
+import { type Arrival, newPassage, resumedPassage } from './open-passage.ts';
+
+/** How often a call is judged again because its tenant's set-up changed under it. */
+const MOST_PASSAGES = 8;
+
+/** The call as this process last had it; or, when another has taken it over or is the same, where to look. */
+export type Started = { record: CallRecord } | { see: string };
+
+function newLine(emit: Line['emit'], attended: boolean, mayDetach: boolean): Line {
+  return { emit, attended, mayDetach, dispatched: false, interruption: undefined };
+}
+
+function claimOf({ principal, call, idempotencyKey }: As<StartCall>): IdempotencyClaim | undefined {
+  if (idempotencyKey === null) return undefined;
+  // Without the fencing token, so that a worker that takes a run over gets the outcome of the call that it repeats.
+  return {
+    hash: hashJson([callerOf(principal), idempotencyKey]),
+    fingerprint: hashJson([call.tool, call.arguments ?? {}, call.runId ?? null]),
+  };
+}
+
+/** Takes new and approved calls into the pipeline. */
+export class CallRunner {
+  constructor(
+    private readonly parts: Parts,
+    private readonly active: ActiveCalls,
+  ) {}
+
+  start(request: As<StartCall>, emit: Emit<ToolEvent> | undefined): Promise<Started> {
+    const arrival: Arrival = { ...request, callId: newId('call'), idempotency: claimOf(request) };
+    const call: ActiveCall = { line: newLine(emit, request.attended, request.waitMs !== null) };
+    return this.answerInTime(arrival.callId, call, request.waitMs, () => this.admit(arrival, call));
+  }
+
+  /** Runs an approved call, if this is the first to try. Any number may try, here or on another replica. */
+  async resume(tenant: string, callId: string, emit?: Emit<ToolEvent>): Promise<Started> {
+    if (this.active.get(callId)) return { see: callId };
+    const call: ActiveCall = { line: newLine(emit, false, true) };
+    return this.answerInTime(callId, call, null, () => this.readmit(tenant, callId, call));
+  }
+
+  /** Gives the work's outcome, or the call as still running when that takes too long. The work goes on either way. */
+  private answerInTime(
+    callId: string,
+    call: ActiveCall,
+    waitMs: number | null,
+    work: () => Promise<Started>,
+  ): Promise<Started> {
+    if (this.active.isDraining)
+      return Promise.reject(new Refusal('unavailable', 'Toolgate is stopping, so nothing was run. Try again shortly.'));
+    return new Promise((resolve, reject) => {
+      let timer: NodeJS.Timeout | undefined;
+      const stillRunning = (): void =>
+        resolve({ record: { ...(call.passage?.record as CallRecord), status: 'running' } });
+      call.line.onStall = stillRunning;
+      if (waitMs !== null) call.line.onDispatch = () => void (timer = setTimeout(stillRunning, waitMs));
+      void this.active
+        .during(callId, call, work)
+        // Once the tool has been tried, an error must not reach the caller: clients retry those.
+        .then(resolve, (error: unknown) => (call.line.dispatched ? stillRunning() : reject(error)))
+        .finally(() => clearTimeout(timer));
+    });
+  }
+
+  private async admit(arrival: Arrival, call: ActiveCall): Promise<Started> {
+    const { snapshots, runs } = this.parts;
+    const caller = callerOf(arrival.principal);
+    const earlier = arrival.idempotency && (await this.holderOf(arrival.idempotency));
+    if (earlier) return earlier;
+
+    for (let passages = 0; passages < MOST_PASSAGES; passages++) {
+      const run = await fromStore(
+        runs.enter(caller, arrival.call.runId ?? null, snapshots.of(caller.tenant).runsRevision),
+      );
+      const passage = (call.passage = newPassage(arrival, {
+        line: call.line,
+        snapshot: snapshots.of(caller.tenant),
+        run,
+      }));
+      const exit = await runPipeline(passage, this.parts);
+      if (exit.kind === 'stored') return { record: passage.record };
+      if (exit.kind === 'joins') return { see: exit.callId };
+      if (exit.kind === 'overtaken')
+        return (arrival.idempotency && (await this.holderOf(arrival.idempotency))) ?? { see: arrival.callId };
+    }
+    throw new Refusal(
+      'unavailable',
+      'The set-up kept changing while this call was judged, so nothing was run. Try again.',
+    );
+  }
+
+  private async readmit(tenant: string, callId: string, call: ActiveCall): Promise<Started> {
+    const { snapshots, runs, calls, approvals } = this.parts;
+    for (let passages = 0; passages < MOST_PASSAGES; passages++) {
+      await snapshots.refresh();
+      const record = (await approvals.expire({ tenant, callId })) ?? (await calls.find({ tenant, id: callId }));
+      if (record?.status !== 'approved') break;
+      const run = await runs.read(record.facts, record.facts.runId);
+      const passage = (call.passage = resumedPassage(record, { line: call.line, snapshot: snapshots.of(tenant), run }));
+      const exit = await runPipeline(passage, this.parts);
+      if (exit.kind === 'stored') return { record: passage.record };
+      if (exit.kind !== 'outdated') break;
+    }
+    return { see: callId };
+  }
+
+  private async holderOf({ hash, fingerprint }: IdempotencyClaim): Promise<Started | undefined> {
+    const holder = await fromStore(this.parts.calls.findByKey(hash));
+    if (holder && holder.fingerprint !== fingerprint) {
+      throw new Refusal(
+        'idempotency_mismatch',
+        'This idempotency key was used for a call with another tool, arguments or run. Use a new key for a new action.',
+      );
+    }
+    return holder ? { see: holder.callId } : undefined;
+  }
+}

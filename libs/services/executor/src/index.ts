@@ -1,0 +1,2 @@
+export * from './executor.module.ts';
+export type { ExecutorOptions } from './parts.ts';

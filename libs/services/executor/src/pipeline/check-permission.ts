@@ -1,0 +1,45 @@
+import { isUsable } from '@toolgate/identity';
+import type { Parts } from '../parts.ts';
+import { fromStore, type Passage, refuse, type Stop } from './passage.ts';
+
+export function hasUsableKey({ record }: Passage, { snapshots }: Pick<Parts, 'snapshots'>): boolean {
+  const key = snapshots.keyWithId(record.facts.keyId);
+  return key !== undefined && isUsable(key);
+}
+
+export function checkPermission(
+  call: Passage,
+  parts: Pick<Parts, 'snapshots' | 'runs'>,
+): Stop | undefined | Promise<Stop | undefined> {
+  const { tool, run, record } = call;
+  if (!hasUsableKey(call, parts))
+    return refuse('tool_not_permitted', 'The key that made this call has been revoked or has expired.');
+  if (!tool)
+    return refuse('tool_not_permitted', 'This is not one of your tools. List your tools, or ask an admin for access.');
+  if (tool.changed)
+    return refuse(
+      'tool_changed',
+      'This tool has changed since it was accepted. An admin must accept it again before it can be called.',
+    );
+  if (run.closedAt !== null)
+    return refuse('tool_not_permitted', 'The run of this call has been closed. Call again in another run.');
+  const isPlainRead = tool.class === 'read' && record.fencingToken === null;
+  return isPlainRead ? checkFence(null, run.fencingToken) : checkFenceInStore(call, parts);
+}
+
+async function checkFenceInStore(
+  { run, record: { fencingToken } }: Passage,
+  { runs, snapshots }: Pick<Parts, 'snapshots' | 'runs'>,
+): Promise<Stop | undefined> {
+  const highest = await fromStore(fencingToken === null ? runs.fenceOf(run) : runs.raiseFence(run, fencingToken));
+  if (highest !== null && run.fencingToken === null) await fromStore(snapshots.refresh());
+  return checkFence(fencingToken, highest);
+}
+
+function checkFence(token: number | null, highest: number | null): Stop | undefined {
+  if (highest === null || (token !== null && token >= highest)) return undefined;
+  return refuse(
+    'stale_fencing_token',
+    `This run has seen fencing token ${highest}, and this call has ${token ?? 'none'}. Another worker has taken the run over, so stop.`,
+  );
+}

@@ -1,0 +1,98 @@
+import type { CatalogTool } from '@toolgate/catalog';
+import {
+  type Caller,
+  type Emit,
+  type EndStatus,
+  type ErrorCode,
+  type FailureCode,
+  type JsonObject,
+  type Outcome,
+  Refusal,
+  type RefusalCode,
+  type RuleConfig,
+  type Run,
+  type ToolEvent,
+} from '@toolgate/contracts';
+import type { CallRecord } from '@toolgate/ledger';
+import type { Parts } from '../parts.ts';
+import { type Snapshot, storeUnavailable } from '../tenants/snapshots.ts';
+
+/** The way to whatever carries a call out. */
+export interface Carrier {
+  dispatch(emit: Emit<ToolEvent>): Promise<Outcome>;
+  cancel(): Promise<void>;
+}
+
+/** Connects a call with whoever is waiting for it. It outlasts a passage that has to be made again. */
+export interface Line {
+  emit: Emit<ToolEvent> | undefined;
+  /** Whether the caller may be answered before the call ends, and so needs it stored even if it is a plain read. */
+  mayDetach: boolean;
+  /** If held, the call runs only when its caller comes back for it. */
+  attended: boolean;
+  dispatched: boolean;
+  /** Why the call must stop, once it must. */
+  interruption: string | undefined;
+  onInterrupt?(): void;
+  onDispatch?(): void;
+  /** The tool has run, and its receipt cannot be committed yet. */
+  onStall?(): void;
+}
+
+/** One call on its way through the stages, judged against one snapshot. */
+export interface Passage {
+  record: CallRecord;
+  readonly line: Line;
+  readonly snapshot: Snapshot;
+  readonly caller: Caller;
+  readonly run: Run;
+  readonly arguments: JsonObject;
+  readonly requestChars: number;
+  /** Undefined when no such tool exists or the caller may not use it. */
+  readonly tool: CatalogTool | undefined;
+  /** The request's environment first, then the agent's if that is another. */
+  readonly environments: [string, ...string[]];
+  rules: RuleConfig[];
+  gates: string[];
+  carrier?: Carrier;
+}
+
+/** The stages after `permission` are reached only with a tool. */
+export type Permitted = Passage & { tool: CatalogTool };
+
+/** How a stage ends a call. Nothing in it has been sanitized yet. */
+export interface Ended {
+  kind: 'ended';
+  status: EndStatus;
+  code?: ErrorCode;
+  message?: string;
+  answer?: Extract<Outcome, { kind: 'answered' | 'oversized' }>;
+  durationMs?: number;
+}
+
+/** How a call leaves the pipeline. */
+export type Exit =
+  /** Its record is stored: held for approval, or ended with its receipt. */
+  | { kind: 'stored' }
+  /** It is the same as a call that is held already. */
+  | { kind: 'joins'; callId: string }
+  /** Its write lost to another's, which holds its idempotency key or changed its state first. */
+  | { kind: 'overtaken' }
+  /** What it was judged against has changed, and it has not been dispatched. It must be judged again. */
+  | { kind: 'outdated' };
+
+export type Stop = Ended | Exit;
+export type Step = (call: Passage, parts: Parts) => Stop | undefined | Promise<Stop | undefined>;
+
+export function refuse(code: RefusalCode, message: string): Ended {
+  return { kind: 'ended', status: 'denied', code, message };
+}
+
+export function fail(code: FailureCode, message: string): Ended {
+  return { kind: 'ended', status: 'failed', code, message };
+}
+
+/** Before dispatch, a store that does not answer means `unavailable`: no call and no receipt. */
+export function fromStore<Value>(query: Promise<Value>): Promise<Value> {
+  return query.catch((error: unknown) => Promise.reject(error instanceof Refusal ? error : storeUnavailable(error)));
+}

@@ -1,0 +1,91 @@
+import { LIMITS, type Stage, type ToolResult } from '@toolgate/contracts';
+import { canonicalJson, hashText } from '@toolgate/digest';
+import type { Ending } from '@toolgate/ledger';
+import { cleanResult, type Redactor, Tally } from '@toolgate/sanitizer';
+import { log } from '@toolgate/telemetry';
+import type { Parts } from '../parts.ts';
+import type { Ended, Passage } from './passage.ts';
+
+type Needs = Pick<Parts, 'snapshots' | 'schemas'>;
+type Answer = NonNullable<Ended['answer']>;
+type Released = { result: ToolResult; resultHash: string } | { problem: string };
+
+const tooLarge = (bytes: number): Released => ({
+  problem: `it is ${bytes} bytes, and the limit is ${LIMITS.resultBytes} (32 MiB)`,
+});
+
+/** Makes an ending fit to leave: secrets out of its result and message, then its size and shape checked. */
+export async function sanitize(
+  call: Passage,
+  { status, code, message, answer, durationMs }: Ended,
+  stage: Stage,
+  parts: Needs,
+): Promise<Ending> {
+  // The latest secrets, since one may have been set while the tool ran.
+  const { redactor } = parts.snapshots.of(call.caller.tenant).secrets;
+  const tally = new Tally();
+  let ending: Ending = { status, stage, code, message, durationMs };
+  if (answer) {
+    const released = await release(call, answer, redactor, tally, parts).catch((error: unknown) => {
+      log.error({ err: error, callId: call.record.facts.callId }, 'could not sanitize a result');
+      return { problem: 'it could not be checked' };
+    });
+    ending = { ...ending, ...('result' in released ? withResult(released) : withheld(call, answer, released.problem)) };
+  }
+  if (ending.message !== undefined) ending.message = redactor.message(ending.message, tally);
+  ending.redactions = tally.toList();
+  return ending;
+}
+
+async function release(
+  { tool, caller }: Passage,
+  answer: Answer,
+  redactor: Redactor,
+  tally: Tally,
+  { schemas }: Needs,
+): Promise<Released> {
+  if (answer.kind === 'oversized') return tooLarge(answer.bytes);
+  const cleaned = cleanResult(answer.result, redactor, tally, tool?.textChars);
+  if ('problem' in cleaned) return cleaned;
+  const { result } = cleaned;
+  const json = canonicalJson(result);
+  const bytes = Buffer.byteLength(json);
+  if (bytes > LIMITS.resultBytes) return tooLarge(bytes);
+
+  const schema = tool?.definition.outputSchema;
+  if (schema && result.isError !== true) {
+    if (result.structuredContent === undefined)
+      return { problem: 'the tool has an outputSchema, and gave no structuredContent' };
+    const candidate = {
+      subject: 'structuredContent',
+      value: result.structuredContent,
+      chars: json.length,
+      owner: `${caller.tenant}/${caller.agent}`,
+    } as const;
+    const problem = await schemas.problemWith(schema, candidate);
+    if (problem !== undefined) return { problem: `it does not match the tool's outputSchema: ${problem}` };
+  }
+  return { result, resultHash: hashText(json) };
+}
+
+function withResult(released: { result: ToolResult; resultHash: string }): Partial<Ending> {
+  if (released.result.isError !== true) return released;
+  return {
+    ...released,
+    status: 'failed',
+    code: 'tool_error',
+    message: 'The tool reported an error, which is in its result.',
+  };
+}
+
+/** An effect that the tool confirmed has happened, whatever its output was like. A read has only its output. */
+function withheld({ record }: Passage, answer: Answer, problem: string): Partial<Ending> {
+  const { isError } = answer.kind === 'oversized' ? answer : (Object(answer.result) as { isError?: unknown });
+  const tookEffect = isError !== true && record.facts.class.effective !== 'read';
+  return {
+    stage: 'sanitize',
+    status: tookEffect ? 'succeeded' : 'failed',
+    code: 'invalid_result',
+    message: `${tookEffect ? 'The action was carried out, so do not repeat it. ' : ''}The result was withheld, because ${problem}.`,
+  };
+}

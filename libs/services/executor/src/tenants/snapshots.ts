@@ -1,0 +1,186 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Builtin, Catalog, type Pin, type Pins } from '@toolgate/catalog';
+import { type ConfigRevisions, EMPTY_CONFIG } from '@toolgate/config';
+import { type AppliedConfig, type DiscoveredTool, notFound, Refusal } from '@toolgate/contracts';
+import type { Keys, StoredKey } from '@toolgate/identity';
+import { Policy } from '@toolgate/policy';
+import type { Store } from '@toolgate/store';
+import type { Secrets } from '@toolgate/vault';
+import { TenantSecrets } from './tenant-secrets.ts';
+
+export const POLL_MS = 250;
+/** Nothing starts on a view that the store has not confirmed within this time, so a revocation holds within a second. */
+const TRUSTED_MS = 900;
+const CONFIRM_WAIT_MS = 5000;
+
+/** All that deciding a call needs, so that a plain read needs no query. A change replaces it whole. */
+export interface Snapshot {
+  tenant: string;
+  revision: number;
+  runsRevision: number;
+  config: AppliedConfig;
+  policy: Policy;
+  secrets: TenantSecrets;
+  pins: ReadonlyMap<string, ReadonlyMap<string, Pin>>;
+  discovered: ReadonlyMap<string, DiscoveredTool[]>;
+  catalog: Catalog;
+}
+
+export interface SnapshotSources {
+  store: Store;
+  configs: ConfigRevisions;
+  keys: Keys;
+  secrets: Secrets;
+  pins: Pins;
+  builtins: Builtin[];
+}
+
+interface Revisions {
+  name: string;
+  revision: number;
+  runsRevision: number;
+}
+
+export function storeUnavailable(cause?: unknown): Refusal {
+  return new Refusal('unavailable', 'Toolgate cannot reach its store, so nothing was run. Try again shortly.', {
+    cause,
+  });
+}
+
+export class Snapshots {
+  /** Called when a tenant's config or secrets have changed. */
+  onChange: (snapshot: Snapshot) => void = () => {};
+  private readonly byTenant = new Map<string, Snapshot>();
+  private readonly keysByHash = new Map<string, StoredKey>();
+  private readonly keysById = new Map<string, StoredKey>();
+  private confirmedAt = -Infinity;
+  private latest: Promise<unknown> = Promise.resolve();
+  private queued: Promise<void> | undefined;
+
+  constructor(private readonly sources: SnapshotSources) {}
+
+  of(tenant: string): Snapshot {
+    const snapshot = this.byTenant.get(tenant);
+    if (!snapshot) throw notFound('tenant', tenant);
+    return snapshot;
+  }
+
+  has(tenant: string): boolean {
+    return this.byTenant.has(tenant);
+  }
+
+  all(): Snapshot[] {
+    return [...this.byTenant.values()];
+  }
+
+  keyWithHash(hash: string): StoredKey | undefined {
+    return this.keysByHash.get(hash);
+  }
+
+  keyWithId(id: string): StoredKey | undefined {
+    return this.keysById.get(id);
+  }
+
+  get isConfirmed(): boolean {
+    return performance.now() - this.confirmedAt < TRUSTED_MS;
+  }
+
+  /** Refuses with `unavailable` unless the store has vouched for the snapshots just now. */
+  async confirm(): Promise<void> {
+    if (this.isConfirmed) return;
+    const tooLong = sleep(CONFIRM_WAIT_MS, undefined, { ref: false }).then(() =>
+      Promise.reject(new Error('the store did not answer')),
+    );
+    await Promise.race([this.refresh(), tooLong]).catch((error: unknown) => Promise.reject(storeUnavailable(error)));
+  }
+
+  /** Resolves when the snapshots hold everything that was committed before it was called. Callers share one poll. */
+  refresh(): Promise<void> {
+    if (!this.queued) {
+      this.queued = this.latest.then(() => {
+        this.queued = undefined;
+        return this.poll();
+      });
+      this.latest = this.queued.catch(() => (this.confirmedAt = -Infinity));
+    }
+    return this.queued;
+  }
+
+  setDiscovered(tenant: string, server: string, tools: DiscoveredTool[]): void {
+    const before = this.of(tenant);
+    const discovered = new Map(before.discovered).set(server, tools);
+    this.byTenant.set(tenant, {
+      ...before,
+      discovered,
+      catalog: new Catalog({ ...before, discovered, builtins: this.sources.builtins }),
+    });
+  }
+
+  private async poll(): Promise<void> {
+    const startedAt = performance.now();
+    const { rows } = await this.sources.store.pool.query<Revisions>({
+      name: 'tenant-revisions',
+      text: 'SELECT name, revision, runs_revision AS "runsRevision" FROM tenants',
+    });
+    for (const row of rows) {
+      const known = this.byTenant.get(row.name);
+      if (known?.revision !== row.revision) await this.load(row, known?.revision ?? 0);
+      else if (known.runsRevision !== row.runsRevision)
+        this.byTenant.set(row.name, { ...known, runsRevision: row.runsRevision });
+    }
+    this.confirmedAt = startedAt;
+  }
+
+  /** Reads only the rows that have changed, and rebuilds only what depends on them. */
+  private async load({ name: tenant, revision, runsRevision }: Revisions, since: number): Promise<void> {
+    const { sources } = this;
+    const [newConfig, newKeys, newSecrets, newPins] = await Promise.all([
+      sources.configs.changedSince(tenant, since),
+      sources.keys.changedSince(tenant, since),
+      sources.secrets.changedSince(tenant, since),
+      sources.pins.changedSince(tenant, since),
+    ]);
+    const before = this.byTenant.get(tenant);
+    const config = newConfig ?? before?.config ?? EMPTY_CONFIG;
+    const sameConfig = before?.config === config ? before : undefined;
+    const discovered = before?.discovered ?? new Map();
+    const pins = withPins(before?.pins, newPins);
+    const snapshot: Snapshot = {
+      tenant,
+      revision,
+      runsRevision,
+      config,
+      pins,
+      discovered,
+      policy: sameConfig?.policy ?? new Policy(config),
+      secrets:
+        sameConfig && newSecrets.length === 0
+          ? sameConfig.secrets
+          : new TenantSecrets(
+              (secret) => sources.secrets.open(tenant, secret),
+              config.headerVariables,
+              newSecrets,
+              before?.secrets,
+            ),
+      catalog:
+        sameConfig && newPins.length === 0
+          ? sameConfig.catalog
+          : new Catalog({ config, pins, discovered, builtins: sources.builtins }),
+    };
+    for (const key of newKeys) {
+      this.keysByHash.set(key.hash, key);
+      this.keysById.set(key.id, key);
+    }
+    this.byTenant.set(tenant, snapshot);
+    if (snapshot.secrets !== before?.secrets) this.onChange(snapshot);
+  }
+}
+
+function withPins(before: Snapshot['pins'] | undefined, changed: Pin[]): Snapshot['pins'] {
+  const pins = new Map(before);
+  for (const server of new Set(changed.map((pin) => pin.server))) {
+    const added = changed.filter((pin) => pin.server === server).map((pin) => [pin.definition.name, pin] as const);
+    pins.set(server, new Map([...(pins.get(server) ?? []), ...added]));
+  }
+  return pins;
+}

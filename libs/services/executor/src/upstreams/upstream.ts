@@ -1,0 +1,173 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Pins } from '@toolgate/catalog';
+import {
+  type ConnectionEnd,
+  type Discovery,
+  LIMITS,
+  messageOf,
+  type Registry,
+  type Server,
+  type ServerConfig,
+  type ToolDefinition,
+} from '@toolgate/contracts';
+import { newId } from '@toolgate/digest';
+import { dropForgedMetadata, type Redactor } from '@toolgate/sanitizer';
+import { log } from '@toolgate/telemetry';
+import type { Snapshots } from '../tenants/snapshots.ts';
+import { type Credentials, openLaunch } from './launch.ts';
+
+export const CONNECT_WAIT_MS = 10_000;
+/** A call to a server that failed last time gets its answer almost at once, not after a timeout. */
+const RETRY_WAIT_MS = 1000;
+const FIRST_BACKOFF_MS = 2000;
+const LONGEST_BACKOFF_MS = 60_000;
+
+export interface UpstreamParts {
+  registry: Registry;
+  snapshots: Snapshots;
+  pins: Pins;
+}
+
+export interface UpstreamSpec {
+  tenant: string;
+  name: string;
+  config: ServerConfig;
+  credentials: Credentials;
+  /** Secrets that it needs and that are not set. */
+  missing: string[];
+}
+
+/** Keeps one server connected. It lives in the executor because each new connection needs secrets opened. */
+export class Upstream {
+  state: Pick<Server, 'status' | 'error' | 'stderr' | 'protocolVersion'> = {
+    status: 'connecting',
+    error: null,
+    stderr: null,
+    protocolVersion: null,
+  };
+  private connectionId: string | undefined;
+  /** Resolves when the latest attempt has succeeded or failed. */
+  private attempt: Promise<void> = Promise.resolve();
+  private attemptedAt = 0;
+  private failures = 0;
+  private retry: NodeJS.Timeout | undefined;
+  private stopped = false;
+
+  constructor(
+    readonly spec: UpstreamSpec,
+    private readonly parts: UpstreamParts,
+  ) {
+    const [missing] = spec.missing;
+    if (missing === undefined) this.connect();
+    else {
+      this.stopped = true;
+      this.markDown({
+        error: `It needs the secret ${missing}. Set it with \`toolgate secrets set ${missing}\`.`,
+        stderr: '',
+      });
+    }
+  }
+
+  /** The id of a live connection, opening one if need be; undefined when the server cannot be reached now. */
+  async connection(): Promise<string | undefined> {
+    const mayTry = this.failures === 0 || performance.now() - this.attemptedAt > RETRY_WAIT_MS;
+    if (this.connectionId === undefined && mayTry) this.connect();
+    if (this.state.status !== 'up') {
+      await Promise.race([
+        this.attempt,
+        sleep(this.failures === 0 ? CONNECT_WAIT_MS : RETRY_WAIT_MS, undefined, { ref: false }),
+      ]);
+    }
+    return this.state.status === 'up' ? this.connectionId : undefined;
+  }
+
+  /** Gives up on a connection whose session has lapsed. The registry ends it when its other calls are answered. */
+  abandon(connectionId: string): void {
+    if (this.connectionId === connectionId) this.connect();
+  }
+
+  stop(): void {
+    this.stopped = true;
+    clearTimeout(this.retry);
+    if (this.connectionId !== undefined) this.disconnect(this.connectionId);
+    this.connectionId = undefined;
+  }
+
+  private get redactor(): Redactor {
+    return this.parts.snapshots.of(this.spec.tenant).secrets.redactor;
+  }
+
+  private connect(): void {
+    if (this.stopped) return;
+    clearTimeout(this.retry);
+    const connectionId = (this.connectionId = newId('conn'));
+    this.attemptedAt = performance.now();
+    if (this.failures === 0) this.state = { ...this.state, status: 'connecting' };
+    this.attempt = new Promise((tried) => {
+      let applied = Promise.resolve();
+      const onDiscovery = (discovery: Discovery): void => {
+        applied = applied
+          .then(() => this.apply(connectionId, discovery))
+          .catch((error: unknown) =>
+            this.lose(connectionId, { error: `Its tools could not be recorded: ${messageOf(error)}`, stderr: '' }),
+          )
+          .finally(tried);
+      };
+      const connected = async (): Promise<ConnectionEnd> => {
+        const launch = openLaunch(this.spec.config, this.parts.snapshots.of(this.spec.tenant));
+        return this.parts.registry.connect({ connectionId, launch }, onDiscovery);
+      };
+      void connected()
+        .catch((error: unknown) => ({ error: messageOf(error), stderr: '' }))
+        .then((end) => this.lose(connectionId, end))
+        .finally(tried);
+    });
+  }
+
+  private async apply(connectionId: string, { protocolVersion, tools: found }: Discovery): Promise<void> {
+    const { tenant, name, config } = this.spec;
+    const { pins, snapshots } = this.parts;
+    if (this.connectionId !== connectionId) return;
+    const tools = found.map(({ definition, digest }) => {
+      const published = { ...(this.redactor.value(definition) as ToolDefinition), name: definition.name };
+      dropForgedMetadata(published);
+      return { definition: published, digest };
+    });
+    await pins.bindFromFile(tenant, name, config, tools);
+    await snapshots.refresh();
+    if (this.connectionId !== connectionId) return;
+    snapshots.setDiscovered(tenant, name, tools);
+    this.failures = 0;
+    this.state = { status: 'up', error: null, stderr: null, protocolVersion };
+  }
+
+  private lose(connectionId: string, end: ConnectionEnd): void {
+    if (this.connectionId !== connectionId) return;
+    this.disconnect(connectionId);
+    this.connectionId = undefined;
+    if (this.state.status !== 'up') this.failures++;
+    this.markDown(end);
+    this.retry = setTimeout(
+      () => this.connect(),
+      Math.min(FIRST_BACKOFF_MS * 2 ** Math.max(this.failures - 1, 0), LONGEST_BACKOFF_MS),
+    );
+  }
+
+  private markDown({ error, stderr }: ConnectionEnd): void {
+    const { redactor, spec } = this;
+    const before = this.state.error;
+    const tail = redactor.text(stderr).slice(-LIMITS.errorChars).toWellFormed();
+    this.state = { ...this.state, status: 'down', error: redactor.message(error), stderr: tail || null };
+    if (this.state.error !== before)
+      log.warn(
+        { tenant: spec.tenant, server: spec.name, reason: this.state.error, stderr: tail || undefined },
+        'server is down',
+      );
+  }
+
+  private disconnect(connectionId: string): void {
+    this.parts.registry
+      .disconnect({ connectionId })
+      .catch((error: unknown) => log.warn({ err: error }, 'could not disconnect a server'));
+  }
+}

@@ -1,0 +1,49 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Snapshot } from '../tenants/snapshots.ts';
+import { credentialsOf } from './launch.ts';
+import { Upstream, type UpstreamParts, type UpstreamSpec } from './upstream.ts';
+
+/** Every tenant's servers. Each tenant has instances of its own. */
+export class Upstreams {
+  private readonly byTenant = new Map<string, Map<string, Upstream>>();
+  private stopped = false;
+
+  constructor(private readonly parts: UpstreamParts) {}
+
+  get(tenant: string, name: string): Upstream | undefined {
+    return this.byTenant.get(tenant)?.get(name);
+  }
+
+  /** Starts the servers that are new, stops those that are gone, and restarts those whose entry or secrets changed. */
+  follow(snapshot: Snapshot): void {
+    if (this.stopped) return;
+    const { tenant } = snapshot;
+    const before = this.byTenant.get(tenant);
+    const after = new Map<string, Upstream>();
+    for (const [name, config] of Object.entries(snapshot.config.mcpServers)) {
+      if (!config.enabled) continue;
+      const spec: UpstreamSpec = { tenant, name, config, ...credentialsOf(config, snapshot) };
+      const running = before?.get(name);
+      after.set(name, running && isDeepStrictEqual(running.spec, spec) ? running : new Upstream(spec, this.parts));
+    }
+    for (const [name, upstream] of before ?? []) if (after.get(name) !== upstream) upstream.stop();
+    this.byTenant.set(tenant, after);
+  }
+
+  /** Resolves when each server has been tried once, or has had its time. */
+  async tried(tenant?: string): Promise<void> {
+    const connecting = this.all().filter(
+      ({ spec, state }) => state.status === 'connecting' && (tenant ?? spec.tenant) === spec.tenant,
+    );
+    await Promise.all(connecting.map((upstream) => upstream.connection()));
+  }
+
+  stop(): void {
+    this.stopped = true;
+    for (const upstream of this.all()) upstream.stop();
+  }
+
+  private all(): Upstream[] {
+    return [...this.byTenant.values()].flatMap((upstreams) => [...upstreams.values()]);
+  }
+}

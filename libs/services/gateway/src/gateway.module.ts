@@ -1,0 +1,39 @@
+import { type DynamicModule, Module, type ModuleMetadata } from '@nestjs/common';
+import { APP_FILTER, APP_PIPE } from '@nestjs/core';
+import { ProblemFilter } from './http/problem.filter.ts';
+import { SchemaPipe } from './http/schema.pipe.ts';
+import { GovernedTools } from './mcp/governed-tools.ts';
+import { McpEndpoint } from './mcp/mcp-endpoint.ts';
+import { PublicAddress } from './public-address.ts';
+import { AccessController } from './routes/access.controller.ts';
+import { ApprovalsController } from './routes/approvals.controller.ts';
+import { AuditController } from './routes/audit.controller.ts';
+import { CallsController } from './routes/calls.controller.ts';
+import { CatalogController } from './routes/catalog.controller.ts';
+import { HealthController } from './routes/health.controller.ts';
+import { McpController } from './routes/mcp.controller.ts';
+
+@Module({
+  controllers: [
+    HealthController,
+    AccessController,
+    CatalogController,
+    CallsController,
+    ApprovalsController,
+    AuditController,
+    McpController,
+  ],
+  providers: [
+    PublicAddress,
+    GovernedTools,
+    McpEndpoint,
+    { provide: APP_FILTER, useClass: ProblemFilter },
+    { provide: APP_PIPE, useClass: SchemaPipe },
+  ],
+})
+export class GatewayModule {
+  /** `imports` must export EXECUTOR: the module itself, or a link to it. */
+  static register(imports: ModuleMetadata['imports']): DynamicModule {
+    return { module: GatewayModule, imports };
+  }
+}

@@ -1,0 +1,43 @@
+import { type Executor, type Principal, Refusal } from '@toolgate/contracts';
+import { hashText } from '@toolgate/digest';
+import type { FastifyRequest } from 'fastify';
+import type { Access } from './route.ts';
+import { sameSiteCheck, type Site } from './same-site.ts';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    principal: Principal;
+  }
+  interface FastifyContextConfig {
+    access?: Access;
+  }
+}
+
+export function headerOf(request: FastifyRequest, name: string): string | undefined {
+  return request.headers[name] as string | undefined;
+}
+
+/** Decides who may make a request before any of its body is read. A route that declares no access admits nobody. */
+export function admission(executor: Executor, site: Site): (request: FastifyRequest) => Promise<void> {
+  const checkSite = sameSiteCheck(site);
+  return async (request) => {
+    const { access = [] } = request.routeOptions.config;
+    // Orchestrators probe under whatever name they know.
+    if (access === 'probe') return;
+    checkSite(request.headers.host, request.headers.origin);
+    if (access === 'public') return;
+
+    const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+    if (!token) throw new Refusal('unauthenticated', 'Send a key in the header "Authorization: Bearer KEY".');
+    const principal = await executor.authenticate({
+      keyHash: hashText(token),
+      tenant: headerOf(request, 'toolgate-tenant') ?? null,
+    });
+    if (request.is404) throw new Refusal('not_found', 'There is no such route. /openapi.json lists them all.');
+    if (access === 'operator' ? !principal.operator : !access.includes(principal.role)) {
+      const needed = access === 'operator' ? "the operator's key" : `a key with the role ${access.join(' or ')}`;
+      throw new Refusal('forbidden', `This takes ${needed}, and this key's role is ${principal.role}.`);
+    }
+    request.principal = principal;
+  };
+}

@@ -1,0 +1,78 @@
+import type { AddressInfo } from 'node:net';
+import type { DynamicModule } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import { EXECUTOR, type Executor, LIMITS, messageOf, Refusal, SetupError } from '@toolgate/contracts';
+import type { FastifyReply } from 'fastify';
+import { admission } from './http/admission.ts';
+import { serveOpenApi } from './http/openapi.ts';
+import { sendProblem } from './http/problem.filter.ts';
+import { parseStrictJson } from './http/strict-json.ts';
+import { PublicAddress } from './public-address.ts';
+
+export interface ListenOptions {
+  host: string;
+  port: number;
+  publicUrl: string | undefined;
+}
+
+export interface Gateway {
+  /** Where a program on this machine reaches it. */
+  localUrl: string;
+  publicUrl: string;
+  isReady(): Promise<boolean>;
+  close(): Promise<void>;
+}
+
+const REQUEST_ARRIVAL_MS = 120_000;
+const LAST_ANSWERS_MS = 1000;
+const ANY_ADDRESS: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
+
+/** Starts a module that holds the gateway, on the one public port. */
+export async function listen(root: DynamicModule, { host, port, publicUrl }: ListenOptions): Promise<Gateway> {
+  const adapter = new FastifyAdapter({
+    bodyLimit: LIMITS.requestBytes,
+    requestTimeout: REQUEST_ARRIVAL_MS,
+    return503OnClosing: false,
+    skipMiddie: true,
+    routerOptions: { maxParamLength: 4096 },
+    frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) =>
+      sendProblem(reply, new Refusal('invalid_request', error.message)),
+  });
+  const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {
+    bodyParser: false,
+    abortOnError: false,
+    logger: false,
+  });
+  const executor = app.get<Executor>(EXECUTOR);
+  const address = app.get(PublicAddress);
+
+  const fastify = adapter.getInstance();
+  fastify.decorateRequest('principal');
+  fastify.addHook('onRequest', admission(executor, { host, publicUrl }));
+  // Every body is JSON, whatever its declared type: `curl -d` declares a form.
+  fastify.removeAllContentTypeParsers();
+  fastify.addContentTypeParser('*', { parseAs: 'buffer' }, async (_request: unknown, body: Buffer) =>
+    parseStrictJson(body),
+  );
+  // Closing starts once calls are drained. A connection that is open after their answers have left is only waiting.
+  fastify.addHook(
+    'preClose',
+    async () => void setTimeout(() => fastify.server.closeAllConnections(), LAST_ANSWERS_MS).unref(),
+  );
+  serveOpenApi(app);
+
+  try {
+    await app.listen(port, host);
+  } catch (error) {
+    await app.close();
+    throw new SetupError(
+      `Cannot listen on ${host}:${port} (${messageOf(error)}). Choose another with --port or --host.`,
+    );
+  }
+  const local = ANY_ADDRESS[host] ?? host;
+  const localUrl = `http://${local.includes(':') ? `[${local}]` : local}:${(fastify.server.address() as AddressInfo).port}`;
+  address.url = publicUrl ?? localUrl;
+
+  return { localUrl, publicUrl: address.url, isReady: () => executor.isReady(), close: () => app.close() };
+}

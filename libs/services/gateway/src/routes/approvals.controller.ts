@@ -1,0 +1,55 @@
+import { Body, Controller, Inject, Param, Query } from '@nestjs/common';
+import {
+  Approval,
+  ApprovalQuery,
+  EXECUTOR,
+  type Executor,
+  Label,
+  NewDecision,
+  type Page,
+  pageOf,
+  type Principal,
+  type Role,
+} from '@toolgate/contracts';
+import { Route, Who } from '../http/route.ts';
+
+const READERS: Role[] = ['approver', 'auditor', 'admin'];
+
+@Controller()
+export class ApprovalsController {
+  constructor(@Inject(EXECUTOR) private readonly executor: Executor) {}
+
+  @Route('GET', '/v1/approvals', {
+    summary: 'List approvals, newest first',
+    access: READERS,
+    answers: { 200: pageOf(Approval) },
+  })
+  listApprovals(
+    @Who() principal: Principal,
+    @Query({ schema: ApprovalQuery }) query: ApprovalQuery,
+  ): Promise<Page<Approval>> {
+    return this.executor.listApprovals({ principal, query });
+  }
+
+  @Route('GET', '/v1/approvals/:id', {
+    summary: 'Read an approval with its exact request',
+    access: READERS,
+    answers: { 200: Approval },
+  })
+  getApproval(@Who() principal: Principal, @Param('id', { schema: Label }) id: string): Promise<Approval> {
+    return this.executor.getApproval({ principal, id });
+  }
+
+  @Route('POST', '/v1/approvals/:id/decision', {
+    summary: 'Approve or deny. The first decision counts.',
+    access: ['approver', 'admin'],
+    answers: { 200: Approval },
+  })
+  decide(
+    @Who() principal: Principal,
+    @Param('id', { schema: Label }) id: string,
+    @Body({ schema: NewDecision }) decision: NewDecision,
+  ): Promise<Approval> {
+    return this.executor.decide({ principal, id, decision });
+  }
+}

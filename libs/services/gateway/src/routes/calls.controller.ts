@@ -1,0 +1,121 @@
+import { Body, Controller, Inject, Param, Query, Req, Res } from '@nestjs/common';
+import { ApiHeader } from '@nestjs/swagger';
+import {
+  Call,
+  CallQuery,
+  EXECUTOR,
+  type Executor,
+  isOpen,
+  Label,
+  NewCall,
+  type Page,
+  pageOf,
+  type Principal,
+  type RefusalCode,
+  Role,
+  Run,
+  RunQuery,
+  WaitQuery,
+} from '@toolgate/contracts';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { headerOf } from '../http/admission.ts';
+import { sendProblem } from '../http/problem.filter.ts';
+import { Route, Who } from '../http/route.ts';
+import { parseInput } from '../http/schema.pipe.ts';
+import { traceIdOf } from '../http/trace-id.ts';
+import { PublicAddress } from '../public-address.ts';
+
+const EVERY_ROLE = Role.options;
+const MAY_STOP: Role[] = ['agent', 'approver', 'admin'];
+const OptionalLabel = Label.optional();
+
+@Controller()
+export class CallsController {
+  constructor(
+    @Inject(EXECUTOR) private readonly executor: Executor,
+    private readonly address: PublicAddress,
+  ) {}
+
+  @Route('POST', '/v1/calls', {
+    summary: 'Call a tool: 200 once it was tried, 202 while the call is open',
+    access: ['agent'],
+    answers: { 200: Call, 202: Call },
+  })
+  @ApiHeader({ name: 'Idempotency-Key', required: false, description: 'A repeat within 24 hours joins the same call' })
+  async startCall(
+    @Req() request: FastifyRequest,
+    @Res() reply: FastifyReply,
+    @Body({ schema: NewCall }) input: NewCall,
+    @Query({ schema: WaitQuery }) { wait }: WaitQuery,
+  ): Promise<void> {
+    const state = await this.executor.startCall({
+      principal: request.principal,
+      call: {
+        ...input,
+        runId: input.runId ?? parseInput(OptionalLabel, headerOf(request, 'toolgate-run'), 'Toolgate-Run'),
+      },
+      idempotencyKey: parseInput(OptionalLabel, headerOf(request, 'idempotency-key'), 'Idempotency-Key') ?? null,
+      attended: false,
+      waitMs: wait === undefined ? null : wait * 1000,
+      traceId: traceIdOf(request.headers.traceparent),
+    });
+    const call = this.address.withLinks(state);
+    if (call.status === 'denied' && call.error)
+      sendProblem(reply, { code: call.error.code as RefusalCode, message: call.error.message }, call);
+    else void reply.status(isOpen(call.status) ? 202 : 200).send(call);
+  }
+
+  @Route('GET', '/v1/calls', {
+    summary: 'List calls, newest first, without their results',
+    access: EVERY_ROLE,
+    answers: { 200: pageOf(Call) },
+  })
+  async listCalls(@Who() principal: Principal, @Query({ schema: CallQuery }) query: CallQuery): Promise<Page<Call>> {
+    const { items, nextCursor } = await this.executor.listCalls({ principal, query });
+    return { items: items.map((call) => this.address.withLinks(call)), nextCursor };
+  }
+
+  @Route('GET', '/v1/calls/:id', {
+    summary: 'Read a call, or wait for it to end',
+    access: EVERY_ROLE,
+    answers: { 200: Call },
+  })
+  async getCall(
+    @Who() principal: Principal,
+    @Param('id', { schema: Label }) id: string,
+    @Query({ schema: WaitQuery }) { wait = 0 }: WaitQuery,
+  ): Promise<Call> {
+    return this.address.withLinks(await this.executor.getCall({ principal, id, waitMs: wait * 1000 }));
+  }
+
+  @Route('POST', '/v1/calls/:id/cancel', {
+    summary: 'Cancel an open call. One that has ended is left as it is.',
+    access: MAY_STOP,
+    answers: { 200: Call },
+  })
+  async cancelCall(@Who() principal: Principal, @Param('id', { schema: Label }) id: string): Promise<Call> {
+    return this.address.withLinks(await this.executor.cancelCall({ principal, id }));
+  }
+
+  @Route('GET', '/v1/runs/:id', { summary: 'Read a run', access: EVERY_ROLE, answers: { 200: Run } })
+  getRun(
+    @Who() principal: Principal,
+    @Param('id', { schema: Label }) id: string,
+    @Query({ schema: RunQuery }) query: RunQuery,
+  ): Promise<Run> {
+    return this.executor.getRun({ principal, id, query });
+  }
+
+  @Route('POST', '/v1/runs/:id/close', {
+    summary: 'Close a run and delete its workspace. A standing run takes an approver.',
+    access: MAY_STOP,
+    answers: { 200: Run },
+  })
+  closeRun(
+    @Who() principal: Principal,
+    @Param('id', { schema: Label }) id: string,
+    @Query({ schema: RunQuery }) query: RunQuery,
+  ): Promise<Run> {
+    return this.executor.closeRun({ principal, id, query });
+  }
+}

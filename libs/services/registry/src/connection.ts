@@ -1,0 +1,177 @@
+import {
+  Client,
+  CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
+  PROTOCOL_VERSION_META_KEY,
+  ProtocolError,
+} from '@modelcontextprotocol/client';
+import {
+  type ConnectionEnd,
+  type DiscoveredTool,
+  type Discovery,
+  type Emit,
+  type Launch,
+  messageOf,
+  type Outcome,
+  type ToolEvent,
+  type UpstreamRequest,
+} from '@toolgate/contracts';
+import { PRODUCT } from '@toolgate/host';
+import { discoverTools } from './discover.ts';
+import { HttpLink } from './http-link.ts';
+import type { Link } from './link.ts';
+import { PendingCalls } from './pending-calls.ts';
+import { StdioLink } from './stdio-link.ts';
+
+/** Servers may change their tools without saying so. Listing them is also the health check. */
+const RELIST_MS = 30_000;
+
+/** One session with one MCP server, from its handshake to its end. It is never reopened. */
+export class Connection {
+  private readonly calls = new PendingCalls((callId, outcome) => this.settled(callId, outcome));
+  private link: Link | undefined;
+  private client: Client | undefined;
+  private tools = new Map<string, DiscoveredTool>();
+  private lastDigests: string | undefined;
+  /** Set while the tools are being listed after an announced change. Calls wait for it. */
+  private relisting: Promise<void> | undefined;
+  private retiredFor: string | undefined;
+  private end!: (reason: string) => void;
+  private readonly ended = new Promise<string>((resolve) => (this.end = resolve));
+
+  constructor(
+    private readonly launch: Launch,
+    private readonly emit: Emit<Discovery>,
+  ) {}
+
+  async run(): Promise<ConnectionEnd> {
+    this.open().catch((error: unknown) => this.end(this.link?.closeReason ?? messageOf(error)));
+    const poll = setInterval(() => void this.list(), RELIST_MS);
+    const error = await this.ended;
+    clearInterval(poll);
+    this.retiredFor = error;
+    this.calls.settleAll({ kind: 'unconfirmed', code: 'upstream_unavailable', message: error });
+    await this.link?.close();
+    return { error, stderr: this.link?.stderr ?? '' };
+  }
+
+  async call(
+    { callId, tool, definitionDigest, arguments: args }: UpstreamRequest,
+    emit: Emit<ToolEvent>,
+  ): Promise<Outcome> {
+    const outcome = this.calls.expect(callId, emit);
+    if (this.relisting) await this.relisting;
+    const current = this.tools.get(tool);
+    if (this.retiredFor !== undefined || !this.link) {
+      this.calls.settle(callId, {
+        kind: 'not_run',
+        code: 'upstream_unavailable',
+        message: this.retiredFor ?? '',
+        expired: true,
+      });
+    } else if (current?.digest !== definitionDigest) {
+      this.calls.settle(callId, {
+        kind: 'not_run',
+        code: 'tool_changed',
+        message: 'The tool has just changed, and awaits review by an admin.',
+      });
+    } else if (this.calls.has(callId)) {
+      const params = { name: tool, arguments: args, _meta: { progressToken: callId, ...this.envelope() } };
+      this.link.sendCall(
+        { jsonrpc: '2.0', id: callId, method: 'tools/call', params },
+        current.definition,
+        this.isModern,
+      );
+    }
+    return outcome;
+  }
+
+  cancel(callId: string): void {
+    if (!this.calls.has(callId)) return;
+    this.link?.cancelCall(callId, this.isModern);
+    this.calls.settle(callId, {
+      kind: 'unconfirmed',
+      code: 'upstream_unavailable',
+      message: 'The call was cancelled.',
+    });
+  }
+
+  /** Takes no more calls, and ends once those in flight have their outcomes. */
+  retire(reason: string): void {
+    this.retiredFor ??= reason;
+    if (this.calls.size === 0) this.end(this.retiredFor);
+  }
+
+  async close(reason: string): Promise<void> {
+    this.end(reason);
+    await this.link?.close();
+  }
+
+  private get isModern(): boolean {
+    return this.client?.getProtocolEra() === 'modern';
+  }
+
+  private envelope(): object | undefined {
+    if (!this.isModern) return undefined;
+    const version = this.client?.getNegotiatedProtocolVersion();
+    return {
+      [PROTOCOL_VERSION_META_KEY]: version,
+      [CLIENT_INFO_META_KEY]: PRODUCT,
+      [CLIENT_CAPABILITIES_META_KEY]: {},
+    };
+  }
+
+  private settled(callId: string, outcome: Outcome): void {
+    this.link?.forget?.(callId);
+    if (outcome.kind === 'not_run' && outcome.expired) this.retire(outcome.message);
+    else if (this.retiredFor !== undefined) this.retire(this.retiredFor);
+  }
+
+  private async open(): Promise<void> {
+    let client: Client;
+    // Probing a stdio server for the 2026 protocol makes some exit, so it is offered only when the older one is refused.
+    try {
+      client = await this.handshake(this.launch.transport === 'http' ? 'auto' : 'legacy');
+    } catch (error) {
+      if (this.launch.transport === 'http' || !(error instanceof ProtocolError)) throw error;
+      await this.link?.close();
+      client = await this.handshake('auto');
+    }
+    this.client = client;
+    this.link?.attach?.();
+    client.onclose = () => this.end(this.link?.closeReason ?? 'The connection was closed.');
+    await this.list();
+  }
+
+  private async handshake(mode: 'auto' | 'legacy'): Promise<Client> {
+    if (this.retiredFor !== undefined) throw new Error(this.retiredFor);
+    const { launch, calls } = this;
+    this.link = launch.transport === 'http' ? new HttpLink(launch, calls) : new StdioLink(launch, calls);
+    const client = new Client(PRODUCT, {
+      versionNegotiation: { mode },
+      listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: () => this.relist() } },
+    });
+    await client.connect(this.link.transport);
+    return client;
+  }
+
+  private relist(): void {
+    const relisting = (this.relisting ?? Promise.resolve()).then(() => this.list());
+    this.relisting = relisting;
+    void relisting.then(() => this.relisting === relisting && (this.relisting = undefined));
+  }
+
+  private async list(): Promise<void> {
+    if (!this.client || this.retiredFor !== undefined) return;
+    try {
+      const tools = await discoverTools(this.client);
+      const digests = tools.map(({ digest }) => digest).join();
+      if (digests === this.lastDigests) return;
+      this.lastDigests = digests;
+      this.tools = new Map(tools.map((tool) => [tool.definition.name, tool]));
+      this.emit({ protocolVersion: this.client.getNegotiatedProtocolVersion() ?? '', tools });
+    } catch (error) {
+      this.retire(this.link?.closeReason ?? `It could not list its tools: ${messageOf(error)}`);
+    }
+  }
+}

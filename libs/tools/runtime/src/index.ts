@@ -1,0 +1,3 @@
+import { exec } from './exec.ts';
+
+export const runtimeTools = [exec];

@@ -1,0 +1,3 @@
+import { sessionStatus } from './session-status.ts';
+
+export const sessionTools = [sessionStatus];

@@ -1,0 +1,66 @@
+// Builds dist/, unless it was built from the sources as they are now.
+import { hash } from 'node:crypto';
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { binOf, root, run } from './programs.js';
+
+process.chdir(root);
+const STAMP = 'dist/sources.sha256';
+
+function sourcesDigest() {
+  const files = ['apps', 'libs', 'prisma']
+    .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)))
+    .filter((file) => /\.(ts|sql|prisma|wasm)$/.test(file) && !/generated|node_modules|\.test\.ts$/.test(file));
+  const all = [...files.toSorted(), 'package.json', 'tsconfig.json', 'scripts/build.js'];
+  return hash('sha256', all.map((file) => `${file} ${hash('sha256', readFileSync(file))}`).join('\n'));
+}
+
+function generatePrismaClient() {
+  // `generate` does not use the schema engine, but would download it unless told of one.
+  const env = { ...process.env, PRISMA_SCHEMA_ENGINE_BINARY: process.execPath, CHECKPOINT_DISABLE: '1' };
+  run(process.execPath, [binOf('prisma'), 'generate', '--no-hints'], { env, stdio: ['ignore', 'ignore', 'inherit'] });
+}
+
+async function bundle() {
+  const { build } = await import('rolldown');
+  const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+  await build({
+    input: {
+      cli: 'apps/cli/src/main.ts',
+      client: 'libs/client/src/index.ts',
+      'store-worker': 'libs/platform/store/src/embedded/worker.ts',
+      'schema-worker': 'libs/governance/catalog/src/schema/worker.ts',
+    },
+    platform: 'node',
+    tsconfig: 'tsconfig.json',
+    external: (id) => !id.startsWith('.') && !isAbsolute(id) && !/^@(toolgate|oxc-project)\//.test(id),
+    transform: {
+      target: 'node20.19',
+      define: { BUILD_FOLDER_URL: 'import.meta.url', BUILD_VERSION: JSON.stringify(version) },
+    },
+    output: { dir: 'dist', format: 'esm' },
+  });
+  cpSync('prisma/migrations', 'dist/migrations', { recursive: true });
+  cpSync('libs/governance/policy/rego/rules.wasm', 'dist/rules.wasm');
+}
+
+function declareClientTypes() {
+  run(process.execPath, [binOf('typescript', 'tsc'), '--project', 'libs/client/tsconfig.types.json']);
+  // The workspace's own package names mean nothing where the package is installed.
+  for (const name of readdirSync('dist/types/client/src')) {
+    const file = join('dist/types/client/src', name);
+    writeFileSync(file, readFileSync(file, 'utf8').replaceAll('@toolgate/contracts', '../../contracts/src/index.ts'));
+  }
+}
+
+const digest = sourcesDigest();
+const isCurrent =
+  existsSync(STAMP) && readFileSync(STAMP, 'utf8') === digest && existsSync('libs/platform/store/src/generated');
+if (!isCurrent) {
+  console.error('Building Toolgate…');
+  rmSync('dist', { recursive: true, force: true });
+  generatePrismaClient();
+  await bundle();
+  declareClientTypes();
+  writeFileSync(STAMP, digest);
+}
