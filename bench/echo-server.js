@@ -1,0 +1,32 @@
+// The least that a stdio MCP server can be, so that the gateway in front of it is what gets measured.
+import { createInterface } from 'node:readline';
+
+const echo = {
+  name: 'echo',
+  description: 'Returns its message',
+  inputSchema: {
+    type: 'object',
+    properties: { message: { type: 'string', maxLength: 1000 } },
+    required: ['message'],
+    additionalProperties: false,
+  },
+};
+
+const methods = {
+  initialize: ({ protocolVersion }) => ({
+    protocolVersion,
+    capabilities: { tools: {} },
+    serverInfo: { name: 'echo', version: '1' },
+  }),
+  ping: () => ({}),
+  'tools/list': () => ({ tools: [echo] }),
+  'tools/call': (params) => ({ content: [{ type: 'text', text: params.arguments.message }] }),
+};
+
+createInterface({ input: process.stdin }).on('line', (line) => {
+  const { id, method, params } = JSON.parse(line);
+  if (id === undefined) return;
+  const result = methods[method]?.(params);
+  const reply = result ? { result } : { error: { code: -32601, message: 'No such method' } };
+  process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', id, ...reply })}\n`);
+});

@@ -1,0 +1,51 @@
+import { statfsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { resolve } from 'node:path';
+import { Command, InvalidArgumentError } from 'commander';
+import { postgresBin } from './test-support.js';
+
+const STORES = ['embedded', 'postgres'];
+/** tmpfs and ramfs, where a sync costs nothing. */
+const IN_MEMORY = [0x01021994, 0x858458f6];
+
+function isOnDisk(folder) {
+  try {
+    return !IN_MEMORY.includes(statfsSync(folder).type);
+  } catch {
+    return false;
+  }
+}
+
+const checked = (parse, isValid, advice) => (text) => {
+  const value = parse(text);
+  if (!isValid(value)) throw new InvalidArgumentError(advice);
+  return value;
+};
+
+const rounds = checked(Number, (count) => Number.isInteger(count) && count >= 1 && count <= 100, 'Give 1 to 100.');
+const seconds = checked(Number, (length) => length > 0 && length <= 600, 'Give more than 0, and 600 at most.');
+const stores = checked(
+  (text) => [...new Set(text.split(','))],
+  (names) => names.every((name) => STORES.includes(name)),
+  `Give ${STORES.join(', ')} or both, with a comma between.`,
+);
+
+export function readOptions() {
+  const command = new Command('npm run bench --')
+    .description('Measures an echo tool behind Toolgate and behind mcp-proxy, in one run.')
+    .option('--rounds <count>', 'how many times each contender is measured', rounds, 5)
+    .option('--seconds <length>', 'the length of one measurement', seconds, 3)
+    .option('--warm-up <length>', 'the seconds of load that each contender gets first', seconds, 5)
+    .option('--stores <names>', 'the stores to measure', stores, postgresBin ? STORES : ['embedded'])
+    .option(
+      '--dir <folder>',
+      'where to keep data during the run',
+      (text) => resolve(text),
+      [tmpdir(), '/var/tmp'].find(isOnDisk),
+    )
+    .parse();
+  const options = command.opts();
+  if (options.stores.includes('postgres') && !postgresBin) command.error('Postgres is not installed.');
+  if (!isOnDisk(options.dir)) command.error('Give --dir a folder that exists on a real disk, not in memory.');
+  return options;
+}

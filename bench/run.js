@@ -1,0 +1,75 @@
+// `npm run bench`: one echo tool behind Toolgate and behind mcp-proxy, under the same load, in alternating rounds.
+import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
+import { availableParallelism, cpus } from 'node:os';
+import { join } from 'node:path';
+import { MCP_VERSION } from './callers.js';
+import { runLoad } from './load.js';
+import { MCP_PROXY, startMcpProxy } from './mcp-proxy.js';
+import { readOptions } from './options.js';
+import { reportTable, whole } from './report.js';
+import { startToolgate } from './toolgate.js';
+
+const CALLER_COUNTS = [32, 1];
+const { rounds, seconds, warmUp, stores, dir } = readOptions();
+
+const stopped = new AbortController();
+for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stopped.abort(new Error('Stopped.')));
+const callsMade = new Map();
+
+async function load(contender, callers, length) {
+  const measured = await runLoad(contender, { callers, seconds: length, signal: stopped.signal });
+  callsMade.set(contender, (callsMade.get(contender) ?? 0) + measured.calls);
+  return measured;
+}
+
+async function compare(contenders, callers) {
+  const roundsByName = new Map(contenders.map(({ name }) => [name, []]));
+  for (let round = 0; round < rounds; round++) {
+    console.error(`Round ${round + 1} of ${rounds}…`);
+    // Each round starts one contender later, so that none always goes first or last.
+    for (const index of contenders.keys()) {
+      const contender = contenders[(round + index) % contenders.length];
+      roundsByName.get(contender.name).push(await load(contender, callers, seconds));
+    }
+  }
+  console.log(`\n${callers === 1 ? 'One caller' : `${callers} callers`}\n\n${reportTable(roundsByName)}\n`);
+}
+
+async function checkReceipts({ store, contenders, countReceipts }) {
+  const calls = contenders.reduce((sum, contender) => sum + callsMade.get(contender), 0);
+  const receipts = await countReceipts();
+  const counts = `${store}: ${whole(calls)} calls, ${whole(receipts)} receipts`;
+  if (receipts !== calls) throw new Error(`${counts}. They must be equal.`);
+  console.log(counts);
+}
+
+async function benchmark(onCleanUp) {
+  const folder = mkdtempSync(join(dir, 'toolgate-bench-'));
+  onCleanUp(() => rmSync(folder, { recursive: true, force: true }));
+  // Under root, Postgres runs as another user, who must be able to pass through.
+  chmodSync(folder, 0o711);
+
+  console.log(`Node ${process.version}, ${availableParallelism()} cores (${cpus()[0]?.model}), data in ${dir}`);
+  console.log(`Baseline: ${MCP_PROXY}. Clients speak MCP ${MCP_VERSION}.`);
+  console.log(`Figures are medians (least to most) of ${rounds} × ${seconds} s, after a warm-up of ${warmUp} s.`);
+
+  const baseline = await startMcpProxy({ onCleanUp });
+  const gateways = [];
+  for (const store of stores) gateways.push(await startToolgate(store, { folder, onCleanUp }));
+  const contenders = [baseline, ...gateways.flatMap((gateway) => gateway.contenders)];
+
+  console.error('Warming up…');
+  for (const contender of contenders) await load(contender, Math.max(...CALLER_COUNTS), warmUp);
+  for (const callers of CALLER_COUNTS) await compare(contenders, callers);
+  for (const gateway of gateways) await checkReceipts(gateway);
+}
+
+const cleanUps = [];
+try {
+  await benchmark((cleanUp) => cleanUps.unshift(cleanUp));
+} catch (error) {
+  console.error(stopped.signal.aborted ? 'Stopped.' : error);
+  process.exitCode = 1;
+} finally {
+  for (const cleanUp of cleanUps) await cleanUp();
+}

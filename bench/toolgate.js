@@ -1,0 +1,79 @@
+import { randomBytes } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { ToolgateClient } from 'toolgate';
+import { stringify } from 'yaml';
+import { httpCaller, mcpCaller } from './callers.js';
+import { ADMIN_KEY, freePort, spawnServer, startPostgres } from './test-support.js';
+
+const TOOL = 'mcp_bench_echo';
+const CONFIG = {
+  mcpServers: {
+    bench: {
+      command: process.execPath,
+      args: [fileURLToPath(new URL('echo-server.js', import.meta.url))],
+      tools: { echo: { class: 'read' } },
+      grants: [{ agent: 'bench' }],
+    },
+  },
+  rules: [{ name: 'no-dotenv', tools: [TOOL], when: { message: { glob: '**/.env' } }, effect: 'deny' }],
+};
+
+/** The built server on one store, with every stage at work. It is two contenders, one for each way in. */
+export async function startToolgate(store, { folder, onCleanUp }) {
+  const env = {};
+  if (store === 'postgres') {
+    const postgres = await startPostgres(folder);
+    onCleanUp(() => postgres.remove());
+    env.TOOLGATE_DATABASE_URL = postgres.url;
+  }
+  const config = join(folder, 'toolgate.yaml');
+  writeFileSync(config, stringify(CONFIG));
+  const port = await freePort();
+  const server = await spawnServer(['--config', config, '--data', join(folder, store), '--port', String(port)], env);
+  onCleanUp(() => server.stop());
+
+  const url = `http://127.0.0.1:${port}`;
+  const admin = new ToolgateClient({ url, key: ADMIN_KEY });
+  const secret = randomBytes(24).toString('base64url');
+  await admin.putSecret('bench-token', secret);
+  const { key } = await admin.createKey({ role: 'agent', subject: 'bench' });
+  const probes = await probeStages(new ToolgateClient({ url, key }), secret);
+
+  const target = { tool: TOOL, headers: { authorization: `Bearer ${key}` } };
+  return {
+    store,
+    contenders: [
+      { name: `/mcp, ${store}`, port, caller: (connection) => mcpCaller(connection, target) },
+      { name: `/v1/calls, ${store}`, port, caller: (connection) => httpCaller(connection, target) },
+    ],
+    /** The receipts of the load's calls. */
+    countReceipts: async () => (await countReceipts(admin)) - probes,
+  };
+}
+
+/** Shows that the schema, the rule and the sanitizer are in force, and returns how many calls that took. */
+async function probeStages(agent, secret) {
+  const probes = [
+    ['schema', 7, (refusal) => refusal.code === 'invalid_arguments'],
+    ['rule', 'app/.env', (refusal) => refusal.code === 'policy_denied'],
+    ['sanitizer', secret, (call) => call.result?.content[0].text.startsWith('[redacted')],
+  ];
+  for (const [stage, message, isInForce] of probes) {
+    const answer = await agent.call({ tool: TOOL, arguments: { message } }).catch((error) => error);
+    if (!isInForce(answer)) throw new Error(`The ${stage} is not in force: ${answer.message ?? answer.status}`);
+  }
+  return probes.length;
+}
+
+async function countReceipts(admin) {
+  let count = 0;
+  let cursor;
+  do {
+    const page = await admin.listReceipts({ limit: 1000, cursor });
+    count += page.items.length;
+    cursor = page.nextCursor;
+  } while (cursor !== null);
+  return count;
+}
