@@ -43,23 +43,23 @@ function scratch(path: string): string[] {
 export function bubblewrapCommand({ workspace, dataFolder, script }: SandboxPlan): string[] {
   const sandbox = (source: string): string[] =>
     [
-      ['bwrap', '--unshare-all', '--unshare-user', '--disable-userns', '--die-with-parent', '--new-session'],
+      ['bwrap', '--unshare-all', '--unshare-user', '--disable-userns', '--die-with-parent'],
       ['--hostname', 'sandbox', '--clearenv'],
       Object.entries(ENVIRONMENT).flatMap(([name, value]) => ['--setenv', name, value]),
       systemMounts(dataFolder),
       ['--proc', '/proc', '--dev', '/dev', ...scratch('/dev/shm'), '--remount-ro', '/dev', ...scratch('/tmp')],
       ['--bind', source, '/workspace', '--chdir', '/workspace', '--remount-ro', '/'],
-      ['prlimit', ...PROCESS_LIMITS, 'bash', '-c', script],
+      // Not --new-session: that takes the namespace's first process out of the group that gets killed, a moment
+      // before --die-with-parent covers it.
+      ['setsid', 'prlimit', ...PROCESS_LIMITS, 'bash', '-c', script],
     ].flat();
   if (!isRoot) return sandbox(workspace);
 
-  // Started by root, bubblewrap's user would be the host's root. So an outer one first mounts the workspace where
-  // `nobody` can reach it, and the real one is started as `nobody`.
-  const reachable = '/mnt/workspace';
+  // Started by root, bubblewrap's user would be the host's root. So the workspace is first mounted, privately, where
+  // `nobody` can reach it. Each step replaces the one before: bubblewrap must be the gateway's own child to die with it.
   return [
-    ['bwrap', '--die-with-parent', '--dev-bind', '/', '/', '--tmpfs', '/mnt', '--bind', workspace, reachable],
-    ['--cap-add', 'CAP_SETUID', '--cap-add', 'CAP_SETGID'],
+    ['unshare', '--mount', 'sh', '-c', 'mount -n --bind "$0" /mnt && exec "$@"', workspace],
     ['setpriv', `--reuid=${UNPRIVILEGED_ID}`, `--regid=${UNPRIVILEGED_ID}`, '--clear-groups'],
-    sandbox(reachable),
+    sandbox('/mnt'),
   ].flat();
 }

@@ -1,0 +1,13 @@
+import { readdirSync, readFileSync } from 'node:fs';
+
+/** How many processes on this Linux host, in any sandbox, were started under exactly this name. */
+export function countProcesses(name) {
+  const nameOf = (pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0')[0];
+    } catch {
+      return undefined;
+    }
+  };
+  return readdirSync('/proc').filter((pid) => /^\d+$/.test(pid) && nameOf(pid) === name).length;
+}
