@@ -1,19 +1,30 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 export const canAsk = process.stdin.isTTY === true;
 
-/** Asks on stderr, so that stdout stays fit for a pipe. */
+/** The rest of a paste arrives within this time, and nothing that a person types does. */
+const PASTE_MS = 50;
+
+/** Asks for one line on stderr, so that stdout stays fit for a pipe. */
 export async function ask(question: string, { hidden = false } = {}): Promise<string> {
-  if (hidden) process.stderr.write(question);
   const output = hidden ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
   const terminal = createInterface({ input: process.stdin, output, terminal: true });
+  // Only now is the terminal's own echo off.
+  if (hidden) process.stderr.write(question);
   const closed = new AbortController();
   terminal.once('close', () => closed.abort());
+  let further = '';
+  terminal.on('line', (line) => (further += line));
   try {
-    return await terminal.question(hidden ? '' : question, { signal: closed.signal });
-  } catch {
-    throw new Error('\nStopped. Nothing was changed.');
+    const answer = await terminal.question(hidden ? '' : question, { signal: closed.signal }).catch(() => {
+      throw new Error('\nStopped. Nothing was changed.');
+    });
+    await sleep(PASTE_MS);
+    if (further + terminal.line !== '')
+      throw new Error('The prompt takes one line, so nothing was changed. Send several through standard input.');
+    return answer;
   } finally {
     terminal.close();
     if (hidden) process.stderr.write('\n');

@@ -1,5 +1,5 @@
 import { text } from 'node:stream/consumers';
-import type { Call, NewCall, ToolResult } from '@toolgate/client';
+import { type Call, type NewCall, ToolgateError, type ToolResult } from '@toolgate/client';
 import type { Command } from 'commander';
 import { type AgentOptions, asAgent } from '../connect.ts';
 import { printJson, visibleLines } from '../output.ts';
@@ -36,7 +36,11 @@ export function addCallCommand(program: Command): void {
           return flags.wait ? client.ended(started) : started;
         },
         ({ receipt }) => !receipt,
-      );
+      ).catch((error: unknown) => {
+        if (flags.agent !== undefined || !(error instanceof ToolgateError) || error.code !== 'forbidden') throw error;
+        const detail = `${error.message} An admin calls as an agent by adding --agent NAME.`;
+        throw new ToolgateError({ ...error.problem, detail });
+      });
       report(call);
       if (call.receipt && call.status !== 'succeeded') process.exitCode = 1;
     });

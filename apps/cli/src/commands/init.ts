@@ -1,4 +1,5 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { Command } from 'commander';
 import { print } from '../output.ts';
 
@@ -25,6 +26,10 @@ rules:
 #    tools: ["mcp_files_*"]
 #    when: { path: { glob: "**/.env" } }
 #    effect: deny
+#  - name: no-dotenv-among-many # a rule applies only to calls that have its argument
+#    tools: [mcp_files_read_multiple_files]
+#    when: { paths: { glob: "**/.env" } }
+#    effect: deny
 `;
 
 export function addInitCommand(program: Command): void {
@@ -33,6 +38,7 @@ export function addInitCommand(program: Command): void {
     .description('write a config to start from')
     .argument('[file]', 'where to write it', 'toolgate.yaml')
     .action((file: string) => {
+      mkdirSync(dirname(file), { recursive: true });
       try {
         writeFileSync(file, STARTER, { flag: 'wx' });
       } catch (error) {
