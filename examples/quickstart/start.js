@@ -25,7 +25,7 @@ function instructions(url, key, folder) {
   const { data } = parseArgs({ args: flags, strict: false, options: { data: { type: 'string' } } }).values;
   const toolgate = `node bin/toolgate.js${data || process.env.TOOLGATE_DATA ? ` --data '${folder.replaceAll("'", "'\\''")}'` : ''}`;
   const curl = (call) =>
-    `curl -s ${url}/v1/calls -H 'Authorization: Bearer ${key}' \\\n     -H 'Content-Type: application/json' -d '${JSON.stringify(call)}'`;
+    `curl -sS -w '\\n' ${url}/v1/calls -H 'Authorization: Bearer ${key}' \\\n     -H 'Content-Type: application/json' -d '${JSON.stringify(call)}'`;
   const entry = {
     mcpServers: { toolgate: { type: 'http', url: `${url}/mcp`, headers: { Authorization: `Bearer ${key}` } } },
   };
@@ -36,7 +36,7 @@ It serves ${relative('.', here('files'))} to the agent "demo". In a second termi
 
    ${curl({ tool: 'mcp_files_read_text_file', arguments: { path: 'welcome.txt' } })}
 
-2. Make a call that needs approval, then approve it. The file appears once you have.
+2. Make a call that needs approval, then approve it. Only then does hello.txt appear.
 
    ${curl({ tool: 'mcp_files_write_file', arguments: { path: 'hello.txt', content: 'Approved!' } })}
 
@@ -61,6 +61,8 @@ const server = spawn(
   },
 );
 server.on('exit', (code) => process.exit(code ?? 1));
+// Should this script fail, no server is left to hold the port and the data folder.
+process.on('exit', () => server.kill());
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => server.kill(signal));
 
 for await (const line of createInterface({ input: server.stdout })) {

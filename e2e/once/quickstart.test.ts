@@ -1,0 +1,93 @@
+import { exec, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { freePort } from '../support/ports.js';
+import { cleanEnvironment, root } from '../support/server-process.js';
+import { scratchFolder } from '../support/toolgate.js';
+
+const hasCurl = spawnSync('curl', ['--version']).status === 0;
+
+describe.skipIf(!hasCurl)('npm start, and its steps with curl', () => {
+  let clone;
+  let data;
+  let port;
+  let started;
+
+  // The example writes beside itself, so it runs from a copy.
+  beforeAll(async () => {
+    clone = scratchFolder();
+    data = join(clone, "Sam's data");
+    port = await freePort();
+    for (const name of ['examples', 'package.json']) cpSync(join(root, name), join(clone, name), { recursive: true });
+    for (const name of ['bin', 'dist', 'node_modules']) symlinkSync(join(root, name), join(clone, name));
+    rmSync(join(clone, 'examples/quickstart/files/hello.txt'), { force: true });
+    started = await start();
+  });
+  afterAll(async () => {
+    await started?.stop();
+    rmSync(clone, { recursive: true, force: true });
+  });
+
+  async function start() {
+    const args = ['examples/quickstart/start.js', '--port', String(port), '--data', data];
+    const child = spawn(process.execPath, args, { cwd: clone, env: cleanEnvironment() });
+    const closed = once(child, 'close');
+    let output = '';
+    await new Promise((resolve, reject) => {
+      for (const stream of [child.stdout, child.stderr])
+        stream.on('data', (text) => (output += text).includes('Ctrl-C') && resolve());
+      closed.then(() => reject(new Error(output)));
+    });
+    return {
+      output: () => output,
+      /** The indented blocks, which are what a reader pastes. */
+      pastes: output.split('\n\n').filter((block) => block.startsWith('   ')),
+      async stop() {
+        child.kill('SIGINT');
+        return (await closed)[0];
+      },
+    };
+  }
+
+  const paste = async (command) =>
+    (await promisify(exec)(command, { cwd: clone, env: cleanEnvironment({ no_proxy: '127.0.0.1' }) })).stdout;
+
+  test('the printed commands read a file, hold a write, approve it and list the receipts', async () => {
+    const [read, write, approve, receipts] = started.pastes;
+    const inFiles = (name) => join(clone, 'examples/quickstart/files', name);
+
+    const answer = await paste(read);
+    expect(answer).toMatch(/\n$/);
+    expect(JSON.parse(answer).result.content[0].text).toBe(readFileSync(inFiles('welcome.txt'), 'utf8'));
+    expect(JSON.parse(await paste(write)).status).toBe('awaiting_approval');
+    expect(existsSync(inFiles('hello.txt'))).toBe(false);
+
+    // A person answers the prompt. With no terminal, --yes does.
+    expect(await paste(`${approve} --yes`)).toMatch(/"path": "hello.txt".*Approved call_/s);
+    await expect.poll(() => paste(receipts), { interval: 500 }).toMatch(/mcp_files_write_file .*succeeded +operator/);
+    expect(readFileSync(inFiles('hello.txt'), 'utf8')).toBe('Approved!');
+  });
+
+  test('the admin key is never printed, and the printed key cannot approve', async () => {
+    expect(started.output()).not.toContain(readFileSync(join(data, 'admin.key'), 'utf8').trim());
+    const [key, ...others] = new Set(started.output().match(/tg_[\w-]+/g));
+    expect(others).toEqual([]);
+    await expect(paste(`TOOLGATE_KEY=${key} ${started.pastes[2]} --yes`)).rejects.toThrow(/forbidden/);
+  });
+
+  test('the IDE entry connects, and still does after Ctrl-C and a new start', async () => {
+    const { url, headers } = JSON.parse(started.pastes[4]).mcpServers.toolgate;
+    expect(await started.stop()).toBe(0);
+    started = await start();
+
+    const ide = new Client({ name: 'ide', version: '1' });
+    await ide.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));
+    const { content } = await ide.callTool({ name: 'mcp_files_list_directory', arguments: { path: '.' } });
+    await ide.close();
+    expect(content[0].text).toContain('welcome.txt');
+  });
+});
