@@ -29,8 +29,9 @@ export function permissionsOf(config: TenantConfig, caller: Caller): Permits {
     forProvider(agent).profile ?? forProvider(tenant).profile ?? agent.profile ?? tenant.profile ?? 'minimal';
 
   const ownGroups = new Map(
-    Object.entries(config.groups).filter(([, { members }]) =>
-      members.some((member) => member === caller.agent || member === caller.user),
+    Object.entries(config.groups).filter(
+      ([, { members }]) =>
+        matchesAny(members, caller.agent) || (caller.user !== null && matchesAny(members, caller.user)),
     ),
   );
   const groupAllows = [...ownGroups.values()].map((group) => group.allow).filter((allow) => allow !== undefined);

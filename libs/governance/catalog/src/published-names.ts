@@ -13,13 +13,28 @@ export function fullName({ server, tool }: UpstreamName): string {
   return `mcp_${server}_${tool}`.replace(/[^\w-]/g, '_');
 }
 
+const keyOf = ({ server, tool }: UpstreamName): string => JSON.stringify([server, tool]);
+
+function hashedName(name: UpstreamName, round: number): string {
+  const hash = hashJson(round === 0 ? [name.server, name.tool] : [name.server, name.tool, round]);
+  return `${fullName(name).slice(0, MOST_CHARS - HASH_CHARS - 1)}_${hash.slice(-HASH_CHARS)}`;
+}
+
 /** Gives each of `all` its full name, or a shortened one with a stable hash when that is too long or not unique. */
 export function namePublisher(all: UpstreamName[]): (name: UpstreamName) => string {
   const uses = new Map<string, number>();
   for (const full of all.map(fullName)) uses.set(full, (uses.get(full) ?? 0) + 1);
-  return (name) => {
-    const full = fullName(name);
-    if (full.length <= MOST_CHARS && uses.get(full) === 1) return full;
-    return `${full.slice(0, MOST_CHARS - HASH_CHARS - 1)}_${hashJson([name.server, name.tool]).slice(-HASH_CHARS)}`;
-  };
+  const needsHash = (name: UpstreamName): boolean =>
+    fullName(name).length > MOST_CHARS || uses.get(fullName(name)) !== 1;
+
+  // A server chooses its tools' names, so it can choose one that is another tool's hashed name.
+  const taken = new Set(uses.keys());
+  const hashed = new Map<string, string>();
+  for (const name of all.filter(needsHash).toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1))) {
+    let published = hashedName(name, 0);
+    for (let round = 1; taken.has(published); round++) published = hashedName(name, round);
+    taken.add(published);
+    hashed.set(keyOf(name), published);
+  }
+  return (name) => hashed.get(keyOf(name)) ?? fullName(name);
 }

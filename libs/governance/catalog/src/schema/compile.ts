@@ -1,12 +1,13 @@
-import type { JsonObject } from '@toolgate/contracts';
+import { type JsonObject, messageOf } from '@toolgate/contracts';
 import { Ajv, type Options, type ValidateFunction } from 'ajv';
 import Ajv04 from 'ajv-draft-04';
 import formats from 'ajv-formats';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { describeErrors } from './describe-errors.ts';
+import { uniqueItems } from './unique-items.ts';
 
-type Compiler = Pick<Ajv, 'compile' | 'removeSchema'>;
+type Compiler = Pick<Ajv, 'compile' | 'removeSchema' | 'addKeyword' | 'removeKeyword'>;
 
 const DIALECTS = new Map<string, new (options: Options) => Compiler>([
   ['draft/2020-12', Ajv2020],
@@ -17,6 +18,7 @@ const DIALECTS = new Map<string, new (options: Options) => Compiler>([
 ]);
 /** What MCP assumes of a schema that names none. */
 const DEFAULT_DIALECT = 'draft/2020-12';
+const UNVERSIONED = /^https?:\/\/json-schema\.org\/schema#?$/;
 
 /** Schemas written for other languages escape characters, such as `\-`, that the `u` flag does not let one escape. */
 function lenientRegExp(pattern: string, flags: string): RegExp {
@@ -31,7 +33,9 @@ const compilers = new Map<string, Compiler>();
 
 function compilerFor(uri: unknown, allErrors: boolean): Compiler {
   const dialect =
-    uri === undefined ? DEFAULT_DIALECT : String(uri).replace(/^https?:\/\/json-schema\.org\/|\/schema#?$/g, '');
+    uri === undefined || UNVERSIONED.test(String(uri))
+      ? DEFAULT_DIALECT
+      : String(uri).replace(/^https?:\/\/json-schema\.org\/|\/schema#?$/g, '');
   const Dialect = DIALECTS.get(dialect);
   if (!Dialect) throw new Error(`its dialect ${JSON.stringify(uri)} is not one of ${[...DIALECTS.keys()].join(', ')}`);
   let compiler = compilers.get(`${dialect} ${allErrors}`);
@@ -45,9 +49,14 @@ function compilerFor(uri: unknown, allErrors: boolean): Compiler {
       verbose: true,
       logger: false,
       multipleOfPrecision: 9,
+      // Up to draft-07, a $ref stands for its whole object.
+      ignoreKeywordsWithRef: dialect.startsWith('draft-'),
       code: { regExp },
     });
     formats.default(compiler as Ajv, { keywords: false });
+    compiler.removeKeyword('uniqueItems').addKeyword(uniqueItems);
+    // After draft-04, `id` is just an unknown keyword, but ajv throws on it.
+    if (dialect !== 'draft-04') compiler.removeKeyword('id');
     compilers.set(`${dialect} ${allErrors}`, compiler);
   }
   return compiler;
@@ -68,5 +77,12 @@ export function compileSchema(schema: JsonObject, subject: string, allErrors: bo
     // Otherwise one tool's $id would be visible to another's $ref, across tenants.
     compiler.removeSchema();
   }
-  return (value) => (validate(value) ? undefined : describeErrors(validate.errors?.splice(0) ?? [], subject));
+  return (value) => {
+    try {
+      return validate(value) ? undefined : describeErrors(validate.errors?.splice(0) ?? [], subject);
+    } catch (error) {
+      // A $ref that leads only to itself overflows the stack.
+      return `${subject} could not be checked against the schema (${messageOf(error)})`;
+    }
+  };
 }

@@ -5,7 +5,7 @@ export const TOO_SLOW = Symbol('too slow');
 const context = createContext({});
 const runTask = new Script('task()');
 
-/** Runs synchronous code under a deadline. `vm` is used only because it can interrupt a regular expression. */
+/** Runs synchronous code under a deadline. `vm` is used only because it can interrupt a regular expression or wasm. */
 export function withinDeadline<Result>(deadlineMs: number, task: () => Result): Result | typeof TOO_SLOW {
   context.task = task;
   try {

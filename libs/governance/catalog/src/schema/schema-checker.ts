@@ -5,9 +5,10 @@ import { type Check, compileSchema } from './compile.ts';
 import { TOO_SLOW, withinDeadline } from './deadline.ts';
 import type { SlowCheck } from './worker.ts';
 
-/** Without these keywords, checking takes time in proportion to the value. */
+/** Without these keywords, checking takes time in proportion to the value times the schema. */
 const COSTLY_KEYWORDS = /"(pattern|patternProperties|format|uniqueItems|\$ref|\$dynamicRef|\$recursiveRef)":/;
 const SMALL_VALUE_CHARS = 16_384;
+const SMALL_SCHEMA_CHARS = 8192;
 const INLINE_DEADLINE_MS = 5;
 
 interface Compiled {
@@ -56,7 +57,11 @@ export class SchemaChecker {
     if (!compiled) {
       const json = JSON.stringify(schema);
       try {
-        compiled = { json, check: compileSchema(schema, subject, true), isCostly: COSTLY_KEYWORDS.test(json) };
+        compiled = {
+          json,
+          check: compileSchema(schema, subject, true),
+          isCostly: json.length > SMALL_SCHEMA_CHARS || COSTLY_KEYWORDS.test(json),
+        };
       } catch (error) {
         const problem = `${subject} cannot be checked, because the tool's schema is unusable: ${messageOf(error)}`;
         compiled = { json, check: () => problem, isCostly: false };
