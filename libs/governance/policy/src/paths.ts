@@ -21,8 +21,10 @@ export function pathGlobExpression(glob: string): string {
   const wildcards: Record<string, string> = glob.includes('/') ? WILDCARDS : { ...WILDCARDS, '*': '.*', '?': '.' };
   const body = glob
     .replace(/\/+/g, '/')
+    .replace(/^\.\/(?=.)|(?<=[^*])\/$/gs, '')
     .replace(/\*\*\/?|[^\w]/gu, (token) => wildcards[token] ?? escapeLiteral(token));
-  return `(?s)^${body}$`;
+  // A normalised path has no leading "./" and no trailing slash, so a glob cannot insist on them.
+  return `(?s)^${glob.startsWith('./') ? '(?:\\./+)?' : ''}${body}${glob.endsWith('/') ? '/*' : ''}$`;
 }
 
 /** An RE2 expression for a list of names in which `*` matches any characters. */

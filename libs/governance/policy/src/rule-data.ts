@@ -49,7 +49,7 @@ function testsOf({ eq, in: oneOf, gt, lt, glob, regex, under }: Comparison): Tes
   }
   if (gt !== undefined) tests.push({ operator: 'gt', operand: gt });
   if (lt !== undefined) tests.push({ operator: 'lt', operand: lt });
-  if (regex !== undefined) tests.push({ operator: 'regex', operand: regex });
+  if (regex !== undefined) tests.push({ operator: 'regex', operand: withOldGroupNames(regex) });
   if (glob !== undefined) tests.push({ operator: 'glob', operand: pathGlobExpression(glob) });
   if (under !== undefined) {
     const { path, anchor } = normalPath(under);
@@ -60,4 +60,11 @@ function testsOf({ eq, in: oneOf, gt, lt, glob, regex, under }: Comparison): Tes
     });
   }
   return tests;
+}
+
+/** The RE2 in OPA's wasm knows `(?P<name>…)` but not `(?<name>…)`. Quoted text, escapes and classes are passed over. */
+function withOldGroupNames(regex: string): string {
+  return regex.replace(/\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]|\(\?</gs, (token) =>
+    token === '(?<' ? '(?P<' : token,
+  );
 }

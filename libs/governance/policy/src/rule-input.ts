@@ -4,6 +4,9 @@ import { type NormalPath, normalPath } from './paths.ts';
 /** Evaluation is synchronous, so past these sizes an argument counts as one that cannot be compared. */
 const MOST_VALUES = 2000;
 const MOST_PATH_CHARS = 65_536;
+/** Up to these sizes, comparing is quick whatever the pattern. */
+const SMALL_VALUES = 32;
+const SMALL_CHARS = 4096;
 
 type Argument = { value: string | number | boolean | null } & Partial<NormalPath>;
 const INCOMPARABLE: Argument = { value: null };
@@ -20,21 +23,41 @@ export function pathsReadBy(rules: RuleConfig[]): ReadPaths {
   return paths;
 }
 
+export interface FoundArgument {
+  path: string;
+  asFilePath: boolean;
+  values: unknown[];
+}
+
 /** Only what the rules read goes to OPA: the values at each path that is present. */
-export function ruleArguments(paths: ReadPaths, args: JsonObject): Record<string, Argument[]> {
-  const present = [...paths].flatMap(([path, asFilePath]) => {
+export function findArguments(paths: ReadPaths, args: JsonObject): FoundArgument[] {
+  return [...paths].flatMap(([path, asFilePath]) => {
     const found: unknown[] = [];
     collect(args, path, found);
     if (found.length === 0) return [];
-    const values = found.flat(Infinity);
-    return [
-      [
-        path,
-        values.length > MOST_VALUES ? [INCOMPARABLE] : values.map((value) => toArgument(value, asFilePath)),
-      ] as const,
-    ];
+    const values: unknown[] = [];
+    return [{ path, asFilePath, values: flattenInto(values, found) ? values : [null] }];
   });
-  return Object.fromEntries(present);
+}
+
+export function isLarge({ values }: FoundArgument): boolean {
+  const chars = values.reduce<number>((sum, value) => sum + (typeof value === 'string' ? value.length : 0), 0);
+  return values.length > SMALL_VALUES || chars > SMALL_CHARS;
+}
+
+export function asIncomparable(found: FoundArgument): FoundArgument {
+  return { ...found, values: [null] };
+}
+
+export function ruleArguments(found: FoundArgument[]): Record<string, Argument[]> {
+  return Object.fromEntries(
+    found.map(({ path, asFilePath, values }) => [path, values.map((value) => toArgument(value, asFilePath))]),
+  );
+}
+
+/** False as soon as there are too many values. */
+function flattenInto(values: unknown[], node: unknown): boolean {
+  return Array.isArray(node) ? node.every((element) => flattenInto(values, element)) : values.push(node) <= MOST_VALUES;
 }
 
 /** Follows a dotted path into every element of an array, and into keys that have dots of their own. */
