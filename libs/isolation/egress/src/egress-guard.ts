@@ -1,6 +1,6 @@
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
-import type { LookupFunction } from 'node:net';
+import { isIP, type LookupFunction } from 'node:net';
 import { messageOf } from '@toolgate/contracts';
 import { Agent, buildConnector, fetch as undiciFetch, type RequestInit as UndiciRequestInit } from 'undici';
 import { whyRefused } from './address-rules.ts';
@@ -42,6 +42,7 @@ export class EgressGuard {
       const location = response.headers.get('location');
       if (!REDIRECTS.has(response.status) || location === null || init.redirect === 'manual') return response;
       await response.body?.cancel();
+      if (init.redirect === 'error') throw new Error(`${url.origin} redirected, and this request does not follow`);
       const next = new URL(location, url);
       request = redirected(request, response.status, next.origin === url.origin);
       url = next;
@@ -57,6 +58,8 @@ export class EgressGuard {
     try {
       if (url.protocol !== 'http:' && url.protocol !== 'https:')
         throw new EgressRefused(`${url.protocol} URLs are not allowed.`);
+      if (url.username || url.password)
+        throw new EgressRefused('A URL may not hold a user name or password. Send them in a header.');
       return (await undiciFetch(url, {
         ...(init as UndiciRequestInit),
         redirect: 'manual',
@@ -83,7 +86,10 @@ export class EgressGuard {
         null,
       );
     try {
-      const found = await (this.options.resolve ?? resolveAll)(hostname);
+      // An address is dialled as written, so no resolver has a say in what is checked.
+      const family = isIP(hostname);
+      const found = family ? [{ address: hostname, family }] : await (this.options.resolve ?? resolveAll)(hostname);
+      if (found.length === 0) return fail('the name has no address');
       const refusal = whyRefused(
         { host, port, addresses: found.map(({ address }) => address) },
         this.options.allowPrivate,
