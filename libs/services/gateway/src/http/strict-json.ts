@@ -36,7 +36,7 @@ function checkTokens(text: string): void {
     const character = text[at] as string;
     if (character === '"') {
       const end = endOfString(text, at);
-      if (keysAwaitingOne || mayHaveSurrogates) checkString(text.slice(at, end + 1), keysAwaitingOne);
+      if (keysAwaitingOne || mayHaveSurrogates) checkString(text, at, end, keysAwaitingOne);
       keysAwaitingOne = undefined;
       at = end;
     } else if (character === '{' || character === '[') {
@@ -58,8 +58,17 @@ function endOfString(text: string, start: number): number {
   return text.length;
 }
 
-function checkString(literal: string, siblingKeys: Set<string> | undefined): void {
-  const value = literal.includes('\\') ? (JSON.parse(literal) as string) : literal.slice(1, -1);
+function unescaped(literal: string, start: number): string {
+  try {
+    return JSON.parse(literal) as string;
+  } catch {
+    throw invalid(`The body is not valid UTF-8 JSON: the string at position ${start} is malformed.`);
+  }
+}
+
+function checkString(text: string, start: number, end: number, siblingKeys: Set<string> | undefined): void {
+  const literal = text.slice(start, end + 1);
+  const value = literal.includes('\\') ? unescaped(literal, start) : literal.slice(1, -1);
   if (!value.isWellFormed())
     throw invalid('A string has a lone surrogate, which is not Unicode text. Send whole characters.');
   if (siblingKeys?.has(value)) throw invalid(`The key ${excerpt(literal)} appears twice in one object. Send it once.`);
