@@ -6,6 +6,9 @@ import type { PermissionConfig } from './permissions.ts';
 
 type Path = (string | number)[];
 
+const NO_SUCH_NAME =
+  'can match no tool. Write one name or glob an entry, with "_" for any character but letters, digits, "-" and "*".';
+
 /** Checks what one entry says about another: a misspelt group in a deny list would otherwise deny nothing. */
 export function checkReferences(config: TenantConfig, context: z.RefinementCtx): void {
   const report = (path: Path, message: string): void => context.addIssue({ code: 'custom', path, message });
@@ -15,8 +18,11 @@ export function checkReferences(config: TenantConfig, context: z.RefinementCtx):
 
   for (const [path, list] of toolLists(config)) {
     list?.forEach((entry, index) => {
-      if (!entry.startsWith('group:') || groups.includes(entry)) return;
-      report([...path, index], `names an unknown group. Use one of: ${groups.join(', ')}.`);
+      if (groups.includes(entry) || /^[\w*-]+$/.test(entry)) return;
+      report(
+        [...path, index],
+        entry.startsWith('group:') ? `names an unknown group. Use one of: ${groups.join(', ')}.` : NO_SUCH_NAME,
+      );
     });
   }
   for (const [name, server] of Object.entries(config.mcpServers)) {
@@ -34,12 +40,35 @@ export function checkReferences(config: TenantConfig, context: z.RefinementCtx):
         report(['environments', name, 'raise', from], `would lower the class to ${to}. Name a higher one.`);
     }
   }
+  // Any name is an environment, so "Production" would be one that raises nothing.
+  const raising = ['production', ...Object.keys(config.environments)];
+  for (const [path, name] of environmentNames(config)) {
+    if (name === undefined || raising.includes(name)) continue;
+    const meant = raising.find((known) => looseSpelling(known) === looseSpelling(name));
+    if (meant) report(path, `is not quite "${meant}", and would not get its raises. Write "${meant}".`);
+  }
   const ruleNames = new Set<string>();
   config.rules.forEach(({ name }, index) => {
     if (ruleNames.has(name))
       report(['rules', index, 'name'], 'repeats the name of an earlier rule. Give each rule its own.');
     ruleNames.add(name);
   });
+}
+
+const looseSpelling = (name: string): string =>
+  name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s.,;]/g, '');
+
+function* environmentNames(config: TenantConfig): Generator<[Path, string | undefined]> {
+  yield [['environment'], config.environment];
+  for (const key of ['agents', 'mcpServers'] as const) {
+    for (const [name, entry] of Object.entries(config[key])) yield [[key, name, 'environment'], entry.environment];
+  }
+  for (const [index, { environments = [] }] of config.rules.entries()) {
+    for (const [at, name] of environments.entries()) yield [['rules', index, 'environments', at], name];
+  }
 }
 
 function* toolLists(config: TenantConfig): Generator<[Path, string[] | undefined]> {

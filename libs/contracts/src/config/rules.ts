@@ -23,7 +23,11 @@ const operators = {
   lt: z.number().optional(),
   glob: z.string().min(1).optional(),
   regex: Re2Pattern.optional(),
-  under: z.string().min(1).optional(),
+  under: z
+    .string()
+    .min(1)
+    .refine((folder) => !/^(~|\.\.(\/|$))/.test(folder), 'cannot start with "~" or "..". Write the full path.')
+    .optional(),
   exists: z.boolean().optional(),
 };
 

@@ -1,6 +1,15 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 
+/** Keys that come along when an entry is pasted from an MCP client, and what takes their place. */
+const OTHER_CLIENTS_KEYS = new Map([
+  ['servers', 'mcpServers'],
+  ['serverUrl', 'url'],
+  ['transport', 'type'],
+  ['disabled', 'enabled'],
+  ['envFile', 'env'],
+]);
+
 /** A mapping that refuses unknown keys and names the key that was probably meant. */
 export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
   const known = Object.keys(shape);
@@ -8,6 +17,8 @@ export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<
     error: (issue) => {
       if (issue.code !== 'unrecognized_keys') return undefined;
       const [key = ''] = issue.keys;
+      const ours = OTHER_CLIENTS_KEYS.get(key);
+      if (ours && known.includes(ours)) return `is not a known key. Toolgate has "${ours}" for this.`;
       const nearest = closest(key, known);
       return distance(key.toLowerCase(), nearest.toLowerCase()) <= 2
         ? `is not a known key. Did you mean "${nearest}"?`

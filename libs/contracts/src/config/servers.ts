@@ -42,7 +42,14 @@ export const ServerConfig = section({
   args: z.array(z.string()).default([]),
   env: z.record(VariableName, z.string()).default({}),
   cwd: z.string().min(1).optional(),
-  url: z.string().refine(isHttpUrl, 'must be an http:// or https:// URL').optional(),
+  url: z
+    .string()
+    .refine(isHttpUrl, 'must be an http:// or https:// URL')
+    .refine(
+      (url) => !/^https?:\/\/[^/?#]*@/i.test(url),
+      'cannot hold a user name or password. Send them in an Authorization header.',
+    )
+    .optional(),
   headers: z.record(HeaderName, z.string()).default({}),
   timeout: durationBetween('1ms', '24h').default('60s'),
   enabled: z.boolean().default(true),

@@ -10,7 +10,7 @@ import {
   TenantConfig,
 } from '@toolgate/contracts';
 import type { z } from 'zod';
-import { plainValue } from './plain-value.ts';
+import { readAsMeant } from './as-meant.ts';
 import { ConfigSource, type Fault } from './source.ts';
 import { type Environment, expandVariables } from './variables.ts';
 
@@ -21,7 +21,8 @@ export const EMPTY_CONFIG: AppliedConfig = { ...TenantConfig.parse({}), allowPri
 
 export function loadConfig(file: string, environment: Environment): ConfigByTenant {
   const source = new ConfigSource(file, readText(file));
-  const value = expandVariables(source, plainValue(source), environment);
+  const value = expandVariables(source, source.value(), environment);
+  readAsMeant(source, value, ConfigFile);
   const parsed = ConfigFile.safeParse(value, { error: plainMessage });
   if (!parsed.success) return source.fail(parsed.error.issues.flatMap((issue) => faultsOf(source, issue)));
 
@@ -64,12 +65,13 @@ const KINDS: Record<string, string> = {
   object: 'a mapping of keys to values',
   record: 'a mapping of keys to values',
   array: 'a list, such as [a, b]',
-  string: 'text. Put it in quotes',
+  string: 'text. If it has ":" or brackets in it, put it in quotes',
   number: 'a number, without quotes',
   boolean: 'true or false',
 };
 
 function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.input === null) return 'has no value. Give it one, or remove it.';
   if (issue.code === 'invalid_value') return `must be one of: ${issue.values.join(', ')}`;
   if (issue.code === 'too_small') return 'must not be empty';
   if (issue.code === 'unrecognized_keys') return 'is not a known key';

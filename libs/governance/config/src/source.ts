@@ -1,7 +1,11 @@
-import { SetupError } from '@toolgate/contracts';
-import { type Document, isAlias, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument } from 'yaml';
+import { messageOf, SetupError } from '@toolgate/contracts';
+import { type Document, isAlias, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
 
 export type Path = readonly PropertyKey[];
+
+export function valueAt(root: unknown, path: Path): unknown {
+  return path.reduce((node, step) => (node as Record<PropertyKey, unknown> | undefined)?.[step], root);
+}
 
 export interface Fault {
   offset: number;
@@ -9,32 +13,73 @@ export interface Fault {
 }
 
 const MOST_FAULTS = 20;
+const MOST_ALIASES = 10_000;
+const PARSING = { merge: true, stringKeys: true, prettyErrors: false };
+
+/** In place of messages that speak of the parser's own API. */
+const SYNTAX_CAUSES: Record<string, string> = {
+  MULTIPLE_DOCS: 'The file holds more than one YAML document',
+  NON_STRING_KEY: 'A key must be text',
+};
 
 const SYNTAX_FIXES: Record<string, string> = {
   TAB_AS_INDENT: 'Indent with spaces.',
   DUPLICATE_KEY: 'Remove or rename one of the two.',
   BAD_INDENT: 'Line it up with its neighbours.',
   MULTIPLE_DOCS: 'Remove the "---" that starts another.',
+  NON_STRING_KEY: 'If this is text with braces, or a glob that starts with "*", put it in quotes.',
   BAD_DQ_ESCAPE: 'Use single quotes around text with backslashes.',
 };
 
+/** What pasting brings along, and the parser's message does not name. */
+const PASTE_HINTS: [RegExp, string][] = [
+  [/\u00a0/, 'this line has a no-break space; type a plain one'],
+  [/^\s*```/, 'remove the Markdown fence'],
+  [/(^|\s)\/[/*]\s/, 'a comment starts with "#"'],
+];
+
 /** A YAML (or JSON) file that can say on which line an entry stands. */
 export class ConfigSource {
-  readonly document: Document;
+  private readonly document: Document;
+  private readonly text: string;
   private readonly lines = new LineCounter();
 
   constructor(
     private readonly file: string,
     text: string,
   ) {
-    this.document = parseDocument(text, { lineCounter: this.lines, merge: true, prettyErrors: false });
+    // YAML counts a lone CR as a line break. The parser does not, and would read such a file as one long comment.
+    this.text = text.replace(/\r(?!\n)/g, '\n');
+    this.document = parseDocument(this.text, { ...PARSING, lineCounter: this.lines });
     // Errors after the first mostly follow from it. A warning, such as an unknown tag, would change a value's meaning.
     const [first] = [...this.document.errors, ...this.document.warnings];
     if (!first) return;
     const fix =
       SYNTAX_FIXES[first.code] ?? 'Check the indentation here, and quote text that has ":", "#", "*" or braces in it.';
-    const cause = first.code === 'MULTIPLE_DOCS' ? 'The file holds more than one YAML document' : first.message;
+    const cause = SYNTAX_CAUSES[first.code] ?? first.message;
     this.fail([{ offset: first.pos[0], message: `${cause}. ${fix}` }]);
+  }
+
+  /** The document as plain data. */
+  value(): unknown {
+    visit(this.document, {
+      Alias: (_key, alias, ancestors) => {
+        const refuse = (problem: string): never =>
+          this.fail([{ offset: alias.range?.[0] ?? 0, message: `*${alias.source} ${problem}` }]);
+        const target = alias.resolve(this.document) ?? refuse('names no anchor. If it is a glob, put it in quotes.');
+        if (ancestors.includes(target)) refuse('is inside the entry that it names. Move it out.');
+      },
+    });
+    try {
+      return this.document.toJS({ maxAliasCount: MOST_ALIASES }) ?? {};
+    } catch (error) {
+      return this.fail([{ offset: 0, message: `${messageOf(error)}. Check the file's anchors and aliases.` }]);
+    }
+  }
+
+  /** The same data, with every scalar as the text that was typed. */
+  valueAsText(): unknown {
+    return parseDocument(this.text, { ...PARSING, schema: 'failsafe' }).toJS({ maxAliasCount: MOST_ALIASES });
   }
 
   /** A fault at the entry, or at its nearest parent that is written in the file. */
@@ -63,7 +108,9 @@ export class ConfigSource {
       .slice(0, MOST_FAULTS)
       .map(({ offset, message }) => {
         const { line, col } = this.lines.linePos(offset);
-        return `${this.file}:${line}:${col}: ${message}`;
+        const written = this.text.slice(this.lines.lineStarts[line - 1], this.lines.lineStarts[line]);
+        const hint = PASTE_HINTS.find(([sign]) => sign.test(written))?.[1];
+        return `${this.file}:${line}:${col}: ${message}${hint ? ` (${hint})` : ''}`;
       });
     throw new SetupError(report.join('\n'));
   }

@@ -1,9 +1,10 @@
 import { isJsonObject, LIMITS, Name } from '@toolgate/contracts';
-import type { ConfigSource, Fault, Path } from './source.ts';
+import { type ConfigSource, type Fault, type Path, valueAt } from './source.ts';
 
 export type Environment = Record<string, string | undefined>;
 
 const PLACEHOLDER = /\$\{(?:(\w+):(?![-=?+]))?([^}]*)\}/g;
+const SCRIPT_FLAG = /^(-[a-z]*c|-e|--eval|-Command)$/;
 const TAKES_SECRETS = new Set<PropertyKey | undefined>(['env', 'headers', 'args', 'url']);
 
 /** The server field that a value stands in, if it is in a server's entry at all. */
@@ -23,7 +24,10 @@ export function expandVariables(source: ConfigSource, root: unknown, environment
     text.replace(PLACEHOLDER, (placeholder, kind: string | undefined, name: string) => {
       const field = serverField(path);
       const value = Object.hasOwn(environment, name) ? environment[name] : undefined;
-      const problem = placeholderProblem({ kind, name, field, value });
+      const problem =
+        kind === undefined && field === 'args' && isForProgram(root, path, name)
+          ? undefined
+          : placeholderProblem({ kind, name, field, value });
       if (problem) faults.push(source.faultAt(path, `uses ${placeholder}, ${problem}`));
       return kind === 'env' && field !== 'headers' ? (value ?? '') : placeholder;
     });
@@ -58,9 +62,11 @@ function placeholderProblem({ kind, name, field, value }: Placeholder): string |
       ? undefined
       : 'but a secret\'s name has only letters, digits, ".", "_" and "-".';
   }
-  // In args, ${NAME} may be meant for a shell.
-  const isForShell = field === 'args' && kind === undefined && !/^(workspaceFolder|userHome)/.test(name);
-  return field === undefined || isForShell
-    ? undefined
-    : 'which Toolgate does not expand. Write ${env:NAME} or ${secret:NAME}.';
+  return field === undefined ? undefined : 'which Toolgate does not expand. Write ${env:NAME} or ${secret:NAME}.';
+}
+
+/** In args, `${NAME}` is left to the program when it stands in a script, or names a variable of the server's own `env`. */
+function isForProgram(root: unknown, path: Path, name: string): boolean {
+  const { args, env } = Object(valueAt(root, path.slice(0, -2))) as { args?: unknown[]; env?: unknown };
+  return SCRIPT_FLAG.test(String(args?.[Number(path.at(-1)) - 1])) || Object.hasOwn(Object(env) as object, name);
 }
