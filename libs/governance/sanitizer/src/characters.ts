@@ -42,19 +42,25 @@ export function characterAt(text: string, at: number, escape: number): number {
 
 export const isLineBreak = (code: number): boolean => code === 10 || code === 13;
 
-/** Where the text goes on after the line breaks and indentation at `start`. */
-export function afterLineBreak(text: string, start: number, escape: number): number {
+/** One way to read a text. Line breaks are always passed over. */
+export interface Reading {
+  escape: number;
+  skipsIndentation: boolean;
+}
+
+/** Where the text goes on after the line breaks at `start`. */
+export function afterLineBreak(text: string, start: number, { escape, skipsIndentation }: Reading): number {
   let at = start;
   while (at < text.length) {
     const character = characterAt(text, at, escape);
     const code = character & 0xffff;
-    if (!isLineBreak(code) && code !== 32 && code !== 9) break;
+    if (!isLineBreak(code) && !(skipsIndentation && (code === 32 || code === 9))) break;
     at += character >>> 16;
   }
   return at;
 }
 
-/** The text as it reads when `afterLineBreak` is followed. */
-export function unwrapped(text: string): string {
-  return text.replace(/[\r\n][\r\n\t ]*/g, '');
+/** The text as it reads with its indentation skipped, and with it kept. */
+export function unwrapped(text: string): Set<string> {
+  return new Set([text.replace(/[\r\n][\r\n\t ]*/g, ''), text.replace(/[\r\n]/g, '')]);
 }

@@ -1,4 +1,4 @@
-import { afterLineBreak, characterAt, isLineBreak } from './characters.ts';
+import { afterLineBreak, characterAt, isLineBreak, type Reading } from './characters.ts';
 
 export interface Span {
   start: number;
@@ -16,7 +16,7 @@ export class Matcher {
   ) {}
 
   /** Reads from `from` for as long as a match is under way, adds those that complete, and returns where it stopped. */
-  follow(text: string, from: number, escape: number, spans: Span[]): number {
+  follow(text: string, from: number, reading: Reading, spans: Span[]): number {
     const { needle, rule } = this;
     const borders = (this.borders ??= bordersOf(needle));
     /** Where each of the last `needle.length` characters starts, as a ring. */
@@ -24,9 +24,9 @@ export class Matcher {
     let last: Span | undefined;
     let at = from;
     for (let seen = 0, matched = 0; at < text.length && (matched > 0 || seen === 0);) {
-      const character = characterAt(text, at, escape);
+      const character = characterAt(text, at, reading.escape);
       if (isLineBreak(character & 0xffff)) {
-        at = afterLineBreak(text, at, escape);
+        at = afterLineBreak(text, at, reading);
         continue;
       }
       starts[seen++ % needle.length] = at;

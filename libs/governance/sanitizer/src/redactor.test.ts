@@ -106,6 +106,12 @@ test('a secret stored with a final newline is found without it', () => {
   expect(redactorOf('hunter-two\n').text(`hunter-two ${encoded('hunter-two', 'hex')}`)).toBe(`${MARK} ${MARK}`);
 });
 
+test('a secret with spaces is found wherever a line is wrapped', () => {
+  const secret = 'a correct  horse';
+  for (let at = 1; at < secret.length; at++)
+    expect(redactorOf(secret).text(`${secret.slice(0, at)}\n${secret.slice(at)}`)).toBe(MARK);
+});
+
 test('overlapping secrets leave nothing of either, and the longer one is named', () => {
   const redactor = new Redactor(['abcd', 'abcdef', 'efgh'].map((value) => ({ rule: value.length, value })));
   expect(redactor.text('abcdefgh abcd')).toBe('[redacted 6] [redacted 4]');

@@ -1,4 +1,13 @@
-import { afterLineBreak, BACKSLASH, characterAt, isLineBreak, NO_ESCAPE, PERCENT, unwrapped } from './characters.ts';
+import {
+  afterLineBreak,
+  BACKSLASH,
+  characterAt,
+  isLineBreak,
+  NO_ESCAPE,
+  PERCENT,
+  type Reading,
+  unwrapped,
+} from './characters.ts';
 import { Matcher, type Span } from './matcher.ts';
 
 export interface Needle {
@@ -17,11 +26,13 @@ const slotOf = (prefix: number): number => Math.imul(prefix, 0x9e3779b1) >>> (32
 export class Scanner {
   private readonly filter = new Uint8Array(2 ** FILTER_BITS);
   private readonly byPrefix = new Map<number, Matcher[]>();
+  private readonly hasSpaces: boolean;
 
   constructor(needles: Needle[]) {
     const matchers = needles
-      .map(({ text, rule }) => new Matcher(unwrapped(text), rule))
+      .flatMap(({ text, rule }) => [...unwrapped(text)].map((needle) => new Matcher(needle, rule)))
       .filter(({ needle }) => needle.length >= PREFIX_CHARS);
+    this.hasSpaces = matchers.some(({ needle }) => /[\t ]/.test(needle));
     for (const matcher of matchers.toSorted((a, b) => b.needle.length - a.needle.length)) {
       let prefix = 0;
       for (let index = 0; index < PREFIX_CHARS; index++) prefix = roll(prefix, matcher.needle.charCodeAt(index));
@@ -36,21 +47,27 @@ export class Scanner {
   find(text: string): Span[] {
     const spans: Span[] = [];
     if (text.length < PREFIX_CHARS) return spans;
-    this.scan(text, NO_ESCAPE, spans);
-    if (text.includes('%')) this.scan(text, PERCENT, spans);
-    if (text.includes('\\')) this.scan(text, BACKSLASH, spans);
+    this.scanThrough(text, NO_ESCAPE, spans);
+    if (text.includes('%')) this.scanThrough(text, PERCENT, spans);
+    if (text.includes('\\')) this.scanThrough(text, BACKSLASH, spans);
     return spans;
   }
 
-  private scan(text: string, escape: number, spans: Span[]): void {
+  private scanThrough(text: string, escape: number, spans: Span[]): void {
+    this.scan(text, { escape, skipsIndentation: true }, spans);
+    // What looks like indentation may be a needle's own space, where a line was wrapped just before it.
+    if (this.hasSpaces) this.scan(text, { escape, skipsIndentation: false }, spans);
+  }
+
+  private scan(text: string, reading: Reading, spans: Span[]): void {
     const starts = [0, 0, 0, 0];
     let prefix = 0;
     let seen = 0;
     let readUpTo: Map<Matcher, number> | undefined;
     for (let at = 0; at < text.length;) {
-      const character = characterAt(text, at, escape);
+      const character = characterAt(text, at, reading.escape);
       if (isLineBreak(character & 0xffff)) {
-        at = afterLineBreak(text, at, escape);
+        at = afterLineBreak(text, at, reading);
         continue;
       }
       starts[seen++ % PREFIX_CHARS] = at;
@@ -60,7 +77,7 @@ export class Scanner {
       const start = starts[seen % PREFIX_CHARS] as number;
       for (const matcher of this.byPrefix.get(prefix) ?? []) {
         readUpTo ??= new Map();
-        if (start >= (readUpTo.get(matcher) ?? 0)) readUpTo.set(matcher, matcher.follow(text, start, escape, spans));
+        if (start >= (readUpTo.get(matcher) ?? 0)) readUpTo.set(matcher, matcher.follow(text, start, reading, spans));
       }
     }
   }
