@@ -1,0 +1,86 @@
+import * as v2 from '@modelcontextprotocol/client';
+import { Client as V1Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport as V1Transport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { onTestFinished } from 'vitest';
+
+export const MODERN = '2026-07-28';
+export const LEGACY = '2025-11-25';
+
+const INFO = { name: 'test', version: '1' };
+
+const secondMajor = (mode) => ({
+  Transport: v2.StreamableHTTPClientTransport,
+  create: () => new v2.Client(INFO, { versionNegotiation: { mode } }),
+  call: (client, params, options) => client.callTool(params, options),
+});
+
+const KINDS = {
+  'SDK 1': {
+    Transport: V1Transport,
+    create: () => new V1Client(INFO),
+    call: (client, params, options) => client.callTool(params, undefined, options),
+  },
+  'SDK 2 in the 2025 protocol': secondMajor('legacy'),
+  'SDK 2 in the 2026 protocol': secondMajor('auto'),
+};
+
+export const CLIENTS = Object.keys(KINDS);
+export const [OLD_CLIENT, , MODERN_CLIENT] = CLIENTS;
+
+/** An official client on /mcp, closed when the test ends. `answered` lists the methods that the gateway has answered. */
+export async function connectClient(kind, { url }, { key }, headers) {
+  const { Transport, create, call } = KINDS[kind];
+  const answered = [];
+  const transport = new Transport(new URL('/mcp', url), {
+    requestInit: { headers: { authorization: `Bearer ${key}`, ...headers } },
+    async fetch(target, init) {
+      const response = await fetch(target, init);
+      if (init.body) answered.push(JSON.parse(init.body).method);
+      return response;
+    },
+  });
+  const client = create();
+  await client.connect(transport);
+  onTestFinished(() => client.close());
+  return {
+    answered,
+    protocolVersion: transport.protocolVersion,
+    list: async () => (await client.listTools()).tools,
+    call: (name, args, options) => call(client, { name, arguments: args }, options),
+    close: () => client.close(),
+  };
+}
+
+/** One JSON-RPC request without a client. Resolves with the reply, whether it came as JSON or on an event stream. */
+export async function rpc(toolgate, { key }, version, method, params = {}) {
+  const isModern = version === MODERN;
+  const envelope = {
+    [v2.PROTOCOL_VERSION_META_KEY]: version,
+    [v2.CLIENT_INFO_META_KEY]: INFO,
+    [v2.CLIENT_CAPABILITIES_META_KEY]: {},
+  };
+  const { body } = await toolgate.request('POST', '/mcp', {
+    key,
+    headers: {
+      accept: 'application/json, text/event-stream',
+      'mcp-protocol-version': version,
+      ...(isModern && { 'mcp-method': method, ...(params.name && { 'mcp-name': params.name }) }),
+    },
+    body: {
+      jsonrpc: '2.0',
+      id: 1,
+      method,
+      params: isModern ? { ...params, _meta: { ...envelope, ...params._meta } } : params,
+    },
+  });
+  return typeof body === 'string' ? JSON.parse([...body.matchAll(/^data: (.+)$/gm)].at(-1)[1]) : body;
+}
+
+export const callOf = (result) => result._meta['toolgate/call'];
+export const textOf = (result) => result.content[0].text;
+
+/** A result without the metadata that names its call, or the server that a 2026 client spoke to. */
+export function bare({ _meta, ...result }) {
+  const { 'toolgate/call': _call, [v2.SERVER_INFO_META_KEY]: _server, ...rest } = _meta ?? {};
+  return Object.keys(rest).length > 0 ? { ...result, _meta: rest } : result;
+}
