@@ -33,6 +33,9 @@ export class Connection {
   private client: Client | undefined;
   private tools = new Map<string, DiscoveredTool>();
   private lastDigests: string | undefined;
+  /** Listings run one after another, so that an older list never replaces a newer. */
+  private lastListing: Promise<void> = Promise.resolve();
+  private nextListing: Promise<void> | undefined;
   /** Set while the tools are being listed after an announced change. Calls wait for it. */
   private relisting: Promise<void> | undefined;
   private retiredFor: string | undefined;
@@ -46,7 +49,7 @@ export class Connection {
 
   async run(): Promise<ConnectionEnd> {
     this.open().catch((error: unknown) => this.end(this.link?.closeReason ?? messageOf(error)));
-    const poll = setInterval(() => void this.list(), RELIST_MS);
+    const poll = setInterval(() => void this.listSoon(), RELIST_MS);
     const error = await this.ended;
     clearInterval(poll);
     this.retiredFor = error;
@@ -140,13 +143,18 @@ export class Connection {
     this.client = client;
     this.link?.attach?.();
     client.onclose = () => this.end(this.link?.closeReason ?? 'The connection was closed.');
-    await this.list();
+    // Some servers announce changes without having declared that they would.
+    client.setNotificationHandler('notifications/tools/list_changed', () => this.relist());
+    await this.listSoon();
   }
 
   private async handshake(mode: 'auto' | 'legacy'): Promise<Client> {
     if (this.retiredFor !== undefined) throw new Error(this.retiredFor);
     const { launch, calls } = this;
-    this.link = launch.transport === 'http' ? new HttpLink(launch, calls) : new StdioLink(launch, calls);
+    this.link =
+      launch.transport === 'http'
+        ? new HttpLink(launch, calls, () => void this.listSoon())
+        : new StdioLink(launch, calls);
     const client = new Client(PRODUCT, {
       versionNegotiation: { mode },
       listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: () => this.relist() } },
@@ -156,9 +164,17 @@ export class Connection {
   }
 
   private relist(): void {
-    const relisting = (this.relisting ?? Promise.resolve()).then(() => this.list());
-    this.relisting = relisting;
+    const relisting = (this.relisting = this.listSoon());
     void relisting.then(() => this.relisting === relisting && (this.relisting = undefined));
+  }
+
+  /** Resolves after a listing that began after this call. Any number of announcements share one. */
+  private listSoon(): Promise<void> {
+    this.nextListing ??= this.lastListing.then(() => {
+      this.nextListing = undefined;
+      return this.list();
+    });
+    return (this.lastListing = this.nextListing);
   }
 
   private async list(): Promise<void> {

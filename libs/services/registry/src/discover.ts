@@ -1,4 +1,4 @@
-import type { Client } from '@modelcontextprotocol/client';
+import { type Client, isSpecType } from '@modelcontextprotocol/client';
 import { type DiscoveredTool, Label, LIMITS, ToolDefinition } from '@toolgate/contracts';
 import { canonicalJson, hashText } from '@toolgate/digest';
 import { z } from 'zod';
@@ -25,15 +25,20 @@ export async function discoverTools(client: Client): Promise<DiscoveredTool[]> {
   return [...tools.values()];
 }
 
-/** Undefined for a definition that could not be pinned or published. */
+/** Undefined for a definition that could not be pinned, or over which a client would refuse the whole list. */
 function toDiscovered(raw: unknown): DiscoveredTool | undefined {
   const { data: definition } = ToolDefinition.safeParse(raw);
-  if (!definition || definition.inputSchema.type !== 'object' || !Label.safeParse(definition.name).success)
-    return undefined;
+  if (!definition || !Label.safeParse(definition.name).success) return undefined;
+  if (isDeeperThan(LIMITS.resultDepth, definition) || !isSpecType.Tool(definition)) return undefined;
   try {
     const json = canonicalJson(definition);
     return json.length > LIMITS.definitionBytes ? undefined : { definition, digest: hashText(json) };
   } catch {
     return undefined;
   }
+}
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((item) => isDeeperThan(levels - 1, item));
 }

@@ -8,9 +8,15 @@ import { paramHeaders } from './param-headers.ts';
 const CALL_HEADER = 'toolgate-call';
 const GOODBYE_MS = 1000;
 
+/** The protocol says 404 for a session that has lapsed. Many servers say 400, in words like these. */
+const LAPSED_SESSION = /session[ _-]?id|(unknown|invalid|expired) session|session (not found|expired|has expired)/i;
+
+/** One call's request, as far as it has come. */
 interface Exchange {
   abort: AbortController;
   bytes: number;
+  isSent: boolean;
+  response?: Response;
 }
 
 /** A server on streamable HTTP, reached through the egress guard. */
@@ -25,6 +31,8 @@ export class HttpLink implements Link {
   constructor(
     { url, headers, allowPrivate }: HttpLaunch,
     private readonly calls: CallListener,
+    /** Called when a call's fate suggests that the server or the session is gone. */
+    private readonly checkHealth: () => void,
   ) {
     this.url = new URL(url);
     this.guard = new EgressGuard({ allowPrivate });
@@ -43,7 +51,7 @@ export class HttpLink implements Link {
   }
 
   sendCall(request: JSONRPCRequest & { id: string }, definition: ToolDefinition, isModern: boolean): void {
-    const exchange = { abort: new AbortController(), bytes: 0 };
+    const exchange: Exchange = { abort: new AbortController(), bytes: 0, isSent: false };
     this.exchanges.set(request.id, exchange);
     const mirrored = isModern ? paramHeaders(definition.inputSchema, request.params?.arguments) : [];
     // Settling does nothing to a call that has had its reply.
@@ -60,7 +68,11 @@ export class HttpLink implements Link {
         requestSignal: exchange.abort.signal,
         onRequestStreamEnd: dropped,
       })
-      .catch((error: unknown) => finish(this.outcomeOf(error)));
+      .then(() => isStream(exchange.response) || finish(unreadable('It answered without a reply to the call.')))
+      .catch((error: unknown) => {
+        finish(this.outcomeOf(error, exchange, request.id));
+        if (error instanceof NotConnected || exchange.response?.status === 400) this.checkHealth();
+      });
   }
 
   forget(callId: string): void {
@@ -85,14 +97,15 @@ export class HttpLink implements Link {
     const headers = new Headers(init.headers);
     const callId = headers.get(CALL_HEADER);
     headers.delete(CALL_HEADER);
-    // Following a redirect would send a call twice. The handshake follows them, and learns where calls must go.
+    const exchange = this.exchanges.get(callId ?? '');
+    if (exchange) exchange.isSent = true;
+    // The handshake follows redirects, and learns where calls must go.
     const response = await this.guard.fetch(this.url, {
       ...init,
-      headers,
-      redirect: callId === null ? 'follow' : 'manual',
+      ...(callId === null ? { headers, redirect: 'follow' } : sentOnce(String(init.body), headers)),
     });
-    if (init.method !== 'POST') return response;
-    if (callId === null && response.ok) this.settleOn(new URL(response.url));
+    if (exchange) exchange.response = response;
+    if (init.method === 'POST' && callId === null && response.ok) this.settleOn(new URL(response.url));
     return response.body ? new Response(response.body.pipeThrough(this.meter(callId)), response) : response;
   }
 
@@ -114,20 +127,31 @@ export class HttpLink implements Link {
     });
   }
 
-  private outcomeOf(error: unknown): Outcome {
+  private outcomeOf(error: unknown, { isSent, response }: Exchange, callId: string): Outcome {
     const code = 'upstream_unavailable';
-    if (error instanceof NotConnected) return { kind: 'not_run', code, message: error.message };
+    if (!isSent || error instanceof NotConnected) return { kind: 'not_run', code, message: messageOf(error) };
     if (error instanceof SyntaxError || (error as Error).name === 'ZodError')
       return unreadable('The reply was not a JSON-RPC message.');
-    if (!(error instanceof SdkHttpError)) return { kind: 'unconfirmed', code, message: messageOf(error) };
-    const { status, text } = error.data;
-    const message = `It answered HTTP ${status}${text ? `: ${String(text)}` : '.'}`;
+    if (!response || response.ok) return { kind: 'unconfirmed', code, message: messageOf(error) };
+    const { status } = response;
+    const text = error instanceof SdkHttpError ? String(error.data.text ?? '') : messageOf(error);
+    const message = `It answered HTTP ${status}${text ? `: ${text}` : '.'}`;
     // 408 and 499 come from a proxy that stopped waiting, not from a server that turned the request away.
     if (status < 400 || status >= 500 || status === 408 || status === 499)
       return { kind: 'unconfirmed', code, message };
-    // The protocol says 404 for a session that has lapsed. Many servers say 400.
-    const expired =
-      this.transport.sessionId !== undefined && (status === 404 || (status === 400 && /session/i.test(message)));
-    return { kind: 'not_run', code, message, expired };
+    // A 400 that names the call may come from the tool itself, about a session of its own.
+    const saysLapsed = status === 404 || (status === 400 && LAPSED_SESSION.test(text) && !text.includes(callId));
+    return { kind: 'not_run', code, message, expired: this.transport.sessionId !== undefined && saysLapsed };
   }
+}
+
+function isStream(response: Response | undefined): boolean {
+  return response?.status !== 202 && /^text\/event-stream/i.test(response?.headers.get('content-type') ?? '');
+}
+
+/** `fetch` sends a request again after a redirect and after a 421, unless its body is a stream. */
+function sentOnce(text: string, headers: Headers): RequestInit & { duplex: 'half' } {
+  const body = new Blob([text]);
+  headers.set('content-length', String(body.size));
+  return { headers, body: body.stream(), duplex: 'half', redirect: 'manual' };
 }

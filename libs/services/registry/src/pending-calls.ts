@@ -43,7 +43,8 @@ export class PendingCalls implements CallListener {
   }
 
   take(message: JSONRPCMessage, bytesOf: (callId: string) => number): boolean {
-    const { id, method, params } = message as JsonObject;
+    const { jsonrpc, id, method, params } = message as JsonObject;
+    if (jsonrpc !== '2.0') return false;
     if (method === 'notifications/progress' && isJsonObject(params)) {
       const { progressToken, progress, total, message: text } = params;
       if (typeof progress !== 'number') return true;
@@ -55,8 +56,9 @@ export class PendingCalls implements CallListener {
       this.pending.get(String(progressToken))?.emit({ type: 'progress', ...update });
       return true;
     }
-    if (method !== undefined || typeof id !== 'string' || !id.startsWith('call_')) return false;
-    this.settle(id, outcomeOfReply(message as JsonObject, bytesOf(id)));
+    if (typeof id !== 'string' || !id.startsWith('call_')) return false;
+    // With a method, it is the call itself, printed by a server that logs its input. An answer would be printed too.
+    if (method === undefined) this.settle(id, outcomeOfReply(message as JsonObject, bytesOf(id)));
     return true;
   }
 }

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { Pins } from '@toolgate/catalog';
 import {
   type ConnectionEnd,
+  type DiscoveredTool,
   type Discovery,
   LIMITS,
   messageOf,
@@ -50,6 +52,8 @@ export class Upstream {
   private attempt: Promise<void> = Promise.resolve();
   private attemptedAt = 0;
   private failures = 0;
+  /** As the server last listed them, with nothing removed. */
+  private found: DiscoveredTool[] | undefined;
   private retry: NodeJS.Timeout | undefined;
   private stopped = false;
 
@@ -84,6 +88,17 @@ export class Upstream {
   /** Gives up on a connection whose session has lapsed. The registry ends it when its other calls are answered. */
   abandon(connectionId: string): void {
     if (this.connectionId === connectionId) this.connect();
+  }
+
+  /** What the server has said may hold a value that has become a secret only since. */
+  redactAgain(): void {
+    const { error, stderr } = this.state;
+    this.state = {
+      ...this.state,
+      error: error && this.redactor.text(error),
+      stderr: stderr && this.redactor.text(stderr),
+    };
+    if (this.found) this.publish(this.found);
   }
 
   stop(): void {
@@ -128,17 +143,29 @@ export class Upstream {
     const { tenant, name, config } = this.spec;
     const { pins, snapshots } = this.parts;
     if (this.connectionId !== connectionId) return;
-    const tools = found.map(({ definition, digest }) => {
+    await pins.bindFromFile(tenant, name, config, this.publishable(found));
+    await snapshots.refresh();
+    if (this.connectionId !== connectionId) return;
+    this.found = found;
+    this.publish(found);
+    this.failures = 0;
+    this.state = { status: 'up', error: null, stderr: null, protocolVersion };
+  }
+
+  private publishable(found: DiscoveredTool[]): DiscoveredTool[] {
+    return found.map(({ definition, digest }) => {
       const published = { ...(this.redactor.value(definition) as ToolDefinition), name: definition.name };
       dropForgedMetadata(published);
       return { definition: published, digest };
     });
-    await pins.bindFromFile(tenant, name, config, tools);
-    await snapshots.refresh();
-    if (this.connectionId !== connectionId) return;
-    snapshots.setDiscovered(tenant, name, tools);
-    this.failures = 0;
-    this.state = { status: 'up', error: null, stderr: null, protocolVersion };
+  }
+
+  private publish(found: DiscoveredTool[]): void {
+    const { tenant, name } = this.spec;
+    const { snapshots } = this.parts;
+    const tools = this.publishable(found);
+    if (!isDeepStrictEqual(tools, snapshots.of(tenant).discovered.get(name)))
+      snapshots.setDiscovered(tenant, name, tools);
   }
 
   private lose(connectionId: string, end: ConnectionEnd): void {

@@ -26,7 +26,10 @@ export class Upstreams {
       const running = before?.get(name);
       after.set(name, running && isDeepStrictEqual(running.spec, spec) ? running : new Upstream(spec, this.parts));
     }
-    for (const [name, upstream] of before ?? []) if (after.get(name) !== upstream) upstream.stop();
+    for (const [name, upstream] of before ?? []) {
+      upstream.redactAgain();
+      if (after.get(name) !== upstream) upstream.stop();
+    }
     this.byTenant.set(tenant, after);
   }
 
