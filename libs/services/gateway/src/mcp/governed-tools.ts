@@ -21,6 +21,7 @@ import { parseInput } from '../http/schema.pipe.ts';
 import { traceIdOf } from '../http/trace-id.ts';
 import { attend, type Waiter } from './attend.ts';
 import { callResult, refusalResult, WAIT_TOOL_NAME } from './call-result.ts';
+import { Cancellations } from './cancellations.ts';
 
 const WAIT_TOOL: ToolDefinition = {
   name: WAIT_TOOL_NAME,
@@ -53,7 +54,7 @@ export interface Visit {
   runId: string | undefined;
   traceparent: unknown;
   /** Names the client's session, within which its request ids are unique. */
-  session: string;
+  session: string | null;
   isConnected(): boolean;
 }
 
@@ -66,8 +67,7 @@ export interface ToolCall {
 /** The caller's tools as MCP sees them. The direct handler and the SDK both come here, so they answer alike. */
 @Injectable()
 export class GovernedTools {
-  /** Requests that are being held, and whether their client has cancelled them. */
-  private readonly held = new Map<string, boolean>();
+  private readonly cancellations = new Cancellations();
 
   constructor(@Inject(EXECUTOR) private readonly executor: Executor) {}
 
@@ -89,10 +89,8 @@ export class GovernedTools {
     }
   }
 
-  /** A 2025 client cancels with a message, and may leave the request's connection open. */
-  stopWaiting({ session }: Visit, requestId: unknown): void {
-    const key = JSON.stringify([session, requestId]);
-    if (this.held.has(key)) this.held.set(key, true);
+  stopWaiting({ principal: { keyId }, session }: Visit, id: unknown): void {
+    if (typeof id === 'string' || typeof id === 'number') this.cancellations.cancel({ keyId, session, id });
   }
 
   private begin({ principal, runId, traceparent }: Visit, { params, progress }: ToolCall): Promise<CallState> {
@@ -113,20 +111,13 @@ export class GovernedTools {
     );
   }
 
-  private async hold(
+  private hold(
     { principal, session, isConnected }: Visit,
     { id, progress }: ToolCall,
     call: CallState,
   ): Promise<CallState> {
-    const key = JSON.stringify([session, id]);
-    this.held.set(key, false);
-    try {
-      return await attend(this.executor, principal, call, {
-        progress,
-        isGone: () => this.held.get(key) === true || !isConnected(),
-      });
-    } finally {
-      this.held.delete(key);
-    }
+    return this.cancellations.during({ keyId: principal.keyId, session, id }, (isCancelled) =>
+      attend(this.executor, principal, call, { progress, isGone: () => isCancelled() || !isConnected() }),
+    );
   }
 }

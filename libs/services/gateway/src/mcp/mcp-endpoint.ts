@@ -11,19 +11,21 @@ import {
   SERVER_INFO_META_KEY,
 } from '@modelcontextprotocol/server';
 import { Injectable } from '@nestjs/common';
-import { isJsonObject, Label, type Progress, type ToolResult } from '@toolgate/contracts';
+import { isJsonObject, type JsonObject, Label, type Progress, type ToolResult } from '@toolgate/contracts';
 import { PRODUCT } from '@toolgate/host';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { headerOf } from '../http/admission.ts';
 import { toRefusal } from '../http/problem.filter.ts';
 import { parseInput } from '../http/schema.pipe.ts';
 import { GovernedTools, type Visit } from './governed-tools.ts';
+import { legacyDefinition } from './legacy-definition.ts';
 import { plainCallOf } from './plain-call.ts';
 
 const RunHeader = Label.optional();
 
 interface SdkVisit extends Visit {
-  body: unknown;
+  /** As they were sent. A 2025 client may send several at once. */
+  messages: JsonObject[];
 }
 
 /** /mcp. It keeps no session state, so any request can be served by itself. */
@@ -43,7 +45,7 @@ export class McpEndpoint {
       principal,
       runId: parseInput(RunHeader, headerOf(request, 'toolgate-run'), 'Toolgate-Run'),
       traceparent: request.headers.traceparent,
-      session: `${principal.keyId} ${headerOf(request, 'mcp-session-id') ?? ''}`,
+      session: headerOf(request, 'mcp-session-id') ?? null,
       isConnected: () => !reply.raw.destroyed,
     };
     const plain = plainCallOf(request);
@@ -56,15 +58,17 @@ export class McpEndpoint {
       });
     }
 
-    const { method, params } = isJsonObject(body) ? body : { method: undefined, params: undefined };
-    // The id holds no state. It only tells apart the request ids of clients that share a key.
-    if (method === 'initialize') reply.raw.setHeader('mcp-session-id', randomUUID());
-    if (method === 'notifications/cancelled' && isJsonObject(params)) this.tools.stopWaiting(visit, params.requestId);
+    const messages = [body].flat().filter(isJsonObject);
+    for (const { method, params } of messages) {
+      // The id holds no state. It only tells apart the request ids of clients that share a key.
+      if (method === 'initialize') reply.raw.setHeader('mcp-session-id', randomUUID());
+      if (method === 'notifications/cancelled' && isJsonObject(params)) this.tools.stopWaiting(visit, params.requestId);
+    }
     const auth: AuthInfo = {
       token: '',
       clientId: principal.keyId,
       scopes: [],
-      extra: { visit: { ...visit, body } satisfies SdkVisit },
+      extra: { visit: { ...visit, messages } satisfies SdkVisit },
     };
     reply.hijack();
     await this.viaSdk(Object.assign(request.raw, { auth }), reply.raw, body);
@@ -81,7 +85,8 @@ export class McpEndpoint {
 
     server.setRequestHandler('tools/list', async ({ params }) => {
       try {
-        return (await this.tools.list(visit, params?.cursor)) as ListToolsResult;
+        const { tools, nextCursor } = await this.tools.list(visit, params?.cursor);
+        return { tools: isModern ? tools : tools.map(legacyDefinition), nextCursor } as ListToolsResult;
       } catch (error) {
         const { code, message } = toRefusal(error);
         throw new ProtocolError(
@@ -101,8 +106,10 @@ export class McpEndpoint {
                 .notify({ method: 'notifications/progress', params: { ...update, progressToken } })
                 .catch(() => undefined);
       // The SDK's copy of the arguments lacks any key named __proto__, so they are taken as they were sent.
-      const sent = isJsonObject(visit.body) ? visit.body.params : params;
-      const result = await this.tools.call(visit, { id: mcpReq.id, params: sent, progress });
+      const [sent, ...alike] = visit.messages.filter(({ id }) => id === mcpReq.id);
+      if (alike.length > 0)
+        throw new ProtocolError(ProtocolErrorCode.InvalidRequest, 'Each request of a batch needs an id of its own.');
+      const result = await this.tools.call(visit, { id: mcpReq.id, params: sent?.params, progress });
       return isModern ? (result as CallToolResult) : this.inLegacyForm(result);
     });
     return mcp;
