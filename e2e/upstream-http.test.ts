@@ -231,6 +231,7 @@ test.each([
   [404, 'Not Found'],
   [400, 'Bad Request: No valid session ID provided'],
 ])('a server that answers %i to every session is tried on two, and no more', async (code, text) => {
+  expect((await send('legacy', 'look')).status).toBe('succeeded');
   const { status, seen } = await send('legacy', 'write', { answer: (response) => response.writeHead(code).end(text) });
 
   expect(status).toBe('failed');

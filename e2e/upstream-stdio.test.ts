@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -45,8 +44,17 @@ const call = (tool, args) => agent.call({ tool: `mcp_${tool}`, arguments: args }
 const reached = async (tool, args) => JSON.parse(textOf((await call(tool, args)).result));
 const inFolder = (file) => readFileSync(join(toolgate.folder, file), 'utf8');
 const statusOf = async (server) => (await serverNamed(toolgate, server)).status;
-/** An orphan that nothing has reaped yet has ended too. */
-const isRunning = (pid) => /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)]).stdout.toString());
+
+function isRunning(pid) {
+  try {
+    // In a container, an orphan that has ended may never be reaped.
+    return process.platform === 'linux'
+      ? !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
+      : process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
 
 test('a server that cannot start shows why, redacted, and the others serve', async () => {
   await toolgate.admin.putSecret('broken', 'a-token-that-is-printed');
