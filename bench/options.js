@@ -35,7 +35,7 @@ export function readOptions() {
     .description('Measures an echo tool behind Toolgate and behind mcp-proxy, in one run.')
     .option('--rounds <count>', 'how many times each contender is measured', rounds, 5)
     .option('--seconds <length>', 'the length of one measurement', seconds, 3)
-    .option('--warm-up <length>', 'the seconds of load that each contender gets first', seconds, 5)
+    .option('--warm-up <length>', 'the seconds of load that each contender gets first', seconds, 10)
     .option('--stores <names>', 'the stores to measure', stores, postgresBin ? STORES : ['embedded'])
     .option(
       '--dir <folder>',
