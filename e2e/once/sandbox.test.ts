@@ -180,6 +180,14 @@ describe.skipIf(!hasBubblewrap)('exec under bubblewrap', () => {
       expect(statSync(join(workspaceWith('owned'), 'owned')).uid).toBe(process.getuid() || 65_534);
     });
 
+    test('it cannot make a user namespace', async () => {
+      expect((await output('unshare --user true')).stderr).toContain('unshare failed');
+    });
+
+    test('/tmp and /dev/shm hold 512 MiB each', async () => {
+      expect((await output('df -BM --output=size /tmp /dev/shm')).stdout.match(/\d+M$/gm)).toEqual(['512M', '512M']);
+    });
+
     test('each process has hard limits on processes, data, file size and open files', async () => {
       const { stdout } = await output('ulimit -Hu; ulimit -Hd; ulimit -Hf; ulimit -Hn');
       expect(stdout.trim().split('\n').map(Number)).toEqual([256, 2 * 1024 ** 2, 1024 ** 2, 4096]);
