@@ -1,7 +1,6 @@
-import { createHash } from 'node:crypto';
-import canonicalize from 'canonicalize';
 import { compactVerify, createRemoteJWKSet } from 'jose';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { refusalOf, sha256 } from './support/answers.js';
 import { effectsServer } from './support/effects.js';
 import { Toolgate } from './support/toolgate.js';
 
@@ -13,8 +12,6 @@ beforeAll(async () => {
   agent = await toolgate.as('agent', 'coder', { user: 'sam' });
 });
 afterAll(() => toolgate?.remove());
-
-const sha256 = (value) => `sha256:${createHash('sha256').update(canonicalize(value)).digest('hex')}`;
 
 async function verified(jws) {
   const { payload } = await compactVerify(jws, createRemoteJWKSet(new URL('/.well-known/jwks.json', toolgate.url)));
@@ -42,4 +39,19 @@ test('a receipt verifies with plain jose and the published keys, and its hashes 
     resultHash: sha256(call.result),
   });
   expect(toolgate.effects()).toEqual([{ to: 'Zoë', amount: 1.5 }]);
+});
+
+test("a refusal's receipt is signed too, holds no arguments, and is served as it was signed", async () => {
+  const { call } = await refusalOf(agent.call({ tool: 'nothing', arguments: { text: 'confidential' } }));
+  const payload = await verified(call.receipt.jws);
+
+  expect(payload).toMatchObject({
+    status: 'denied',
+    decision: { stage: 'permission', code: 'tool_not_permitted', rule: null },
+    requestHash: sha256(call.request),
+    resultHash: null,
+    approval: null,
+  });
+  expect(JSON.stringify(payload)).not.toContain('confidential');
+  expect(await agent.getReceipt(call.receipt.id)).toEqual({ ...payload, jws: call.receipt.jws });
 });

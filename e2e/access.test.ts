@@ -1,0 +1,132 @@
+import { get } from 'node:http';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { refusalOf, verdictOf } from './support/answers.js';
+import { effectsServer } from './support/effects.js';
+import { Toolgate } from './support/toolgate.js';
+
+const ROUTES = {
+  'GET /healthz': 'probe',
+  'GET /readyz': 'probe',
+  'GET /openapi.json': 'public',
+  'GET /.well-known/jwks.json': 'public',
+  'GET /mcp': 'agent',
+  'POST /mcp': 'agent',
+  'DELETE /mcp': 'agent',
+  'GET /v1/tenants': 'operator',
+  'POST /v1/tenants': 'operator',
+  'GET /v1/keys': 'admin',
+  'POST /v1/keys': 'admin',
+  'DELETE /v1/keys/{id}': 'admin',
+  'GET /v1/secrets': 'admin',
+  'PUT /v1/secrets/{name}': 'admin',
+  'DELETE /v1/secrets/{name}': 'admin',
+  'GET /v1/tools': 'agent',
+  'GET /v1/catalog': 'admin',
+  'GET /v1/servers': 'admin auditor',
+  'POST /v1/servers/{name}/bindings': 'admin',
+  'POST /v1/calls': 'agent',
+  'GET /v1/calls': 'admin agent approver auditor',
+  'GET /v1/calls/{id}': 'admin agent approver auditor',
+  'POST /v1/calls/{id}/cancel': 'admin agent approver',
+  'GET /v1/runs/{id}': 'admin agent approver auditor',
+  'POST /v1/runs/{id}/close': 'admin agent approver',
+  'GET /v1/approvals': 'admin approver auditor',
+  'GET /v1/approvals/{id}': 'admin approver auditor',
+  'POST /v1/approvals/{id}/decision': 'admin approver',
+  'GET /v1/receipts': 'admin agent auditor',
+  'GET /v1/receipts/{id}': 'admin agent auditor',
+};
+const ROLES = ['admin', 'agent', 'approver', 'auditor'];
+
+let toolgate;
+let openapi;
+const clients = {};
+
+beforeAll(async () => {
+  toolgate = await Toolgate.start({ mcpServers: { fx: effectsServer() }, tenants: { acme: {} } });
+  openapi = (await toolgate.request('GET', '/openapi.json')).body;
+  for (const role of ROLES) clients[role] = await toolgate.as(role, role);
+});
+afterAll(() => toolgate?.remove());
+
+test('/openapi.json lists exactly these routes, each with who may use it', () => {
+  const listed = Object.entries(openapi.paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, { 'x-access': access }]) => [
+      `${method.toUpperCase()} ${path}`,
+      access.toSorted().join(' '),
+    ]),
+  );
+  expect(Object.fromEntries(listed)).toEqual(ROUTES);
+});
+
+test.each(Object.entries(ROUTES))('%s admits: %s', async (route, access) => {
+  const [method, path] = route.replaceAll(/\{\w+\}/g, 'none').split(' ');
+  const needsKey = access !== 'probe' && access !== 'public';
+  const refused = [];
+  for (const role of ROLES)
+    if ((await toolgate.request(method, path, { key: clients[role].key })).status === 403) refused.push(role);
+
+  expect(verdictOf(await toolgate.request(method, path))).toBe(needsKey ? '401 unauthenticated' : '200');
+  expect(refused).toEqual(ROLES.filter((role) => needsKey && !access.split(' ').includes(role)));
+});
+
+test('real answers match the schemas in /openapi.json', async () => {
+  await clients.agent.call({ tool: 'mcp_fx_echo' });
+  await clients.agent.call({ tool: 'mcp_fx_pay' });
+  const ajv = new Ajv2020({ strict: false, validateFormats: false });
+  for (const list of ['calls', 'receipts', 'approvals', 'servers', 'catalog', 'keys', 'tenants']) {
+    const { body } = await toolgate.request('GET', `/v1/${list}`, { key: toolgate.admin.key });
+    const { schema } = openapi.paths[`/v1/${list}`].get.responses[200].content['application/json'];
+    const matches = ajv.compile({ ...schema, components: openapi.components });
+
+    expect([list, matches(body), matches.errors]).toEqual([list, true, null]);
+    expect([list, body.items.length > 0, matches({ ...body, items: [{}] })]).toEqual([list, true, false]);
+  }
+});
+
+test("another tenant's ids are not found, and only the operator chooses a tenant", async () => {
+  const stranger = await toolgate.as('admin', 'admin', { tenant: 'acme' });
+  const held = await clients.agent.call({ tool: 'mcp_fx_pay', runId: 'ours' });
+  const { receipt } = await clients.agent.call({ tool: 'mcp_fx_echo' });
+  const attempts = [
+    stranger.getCall(held.id),
+    stranger.cancelCall(held.id),
+    stranger.getApproval(held.approval.id),
+    toolgate.decide(held, 'approve', stranger),
+    stranger.getReceipt(receipt.id),
+    stranger.closeRun('ours'),
+    stranger.revokeKey(clients.agent.keyId),
+    stranger.bindTool('fx', { tool: 'pay', class: 'spend' }),
+  ];
+
+  expect((await Promise.all(attempts.map(refusalOf))).map(({ code }) => code)).toEqual(Array(8).fill('not_found'));
+  expect((await refusalOf(toolgate.client(stranger.key, 'default').listCalls())).code).toBe('forbidden');
+  expect((await clients.agent.getCall(held.id)).status).toBe('awaiting_approval');
+});
+
+test('a key stops working as soon as it is revoked, or when it expires', async () => {
+  const verdictFor = async ({ key }) => verdictOf(await toolgate.request('GET', '/v1/tools', { key }));
+  const issue = (expiresIn) => toolgate.admin.createKey({ role: 'agent', subject: 'temp', expiresIn });
+  const [lasting, brief] = [await issue('1h'), await issue('1s')];
+  await expect.poll(() => verdictFor(brief)).toBe('401 unauthenticated');
+  expect(await verdictFor(lasting)).toBe('200');
+
+  await toolgate.admin.revokeKey(lasting.id);
+  expect(await verdictFor(lasting)).toBe('401 unauthenticated');
+});
+
+test.each([
+  [{ host: 'localhost:1' }, 200],
+  [{ host: 'localhost:1', origin: 'http://localhost:1' }, 200],
+  [{ host: 'localhost:1', origin: 'http://localhost:2' }, 403],
+  [{ host: 'rebound.test', origin: 'http://rebound.test' }, 403],
+  [{ host: 'localhost.rebound.test' }, 403],
+  [{ origin: 'null' }, 403],
+])('a request with the headers %j gets %i', async (site, status) => {
+  const headers = { ...site, authorization: `Bearer ${clients.agent.key}` };
+  const response = await new Promise((resolve, reject) =>
+    get(`${toolgate.url}/v1/tools`, { headers }, resolve).on('error', reject),
+  );
+  expect(response.resume().statusCode).toBe(status);
+});
