@@ -2,6 +2,7 @@ import ipaddr from 'ipaddr.js';
 
 /** Azure's platform address, which serves VM configuration from a public range. */
 const AZURE_WIRE_SERVER = '168.63.129.16';
+const DEFAULT_PORTS: Record<string, number> = { 'http:': 80, 'https:': 443, 'smtp:': 587, 'smtps:': 465 };
 const GLOBAL_UNICAST_V6 = ipaddr.IPv6.parseCIDR('2000::/3');
 const NAT64 = ipaddr.IPv6.parseCIDR('64:ff9b::/96');
 
@@ -23,7 +24,7 @@ export function whyNotPublic(text: string): string | undefined {
 /** One spelling for each host and port. The URL parser reads decimal, octal and hex addresses as a dialler would. */
 export function endpointOf(url: string | URL): string {
   const { hostname, port, protocol } = new URL(url);
-  return `${hostname.replace(/\.$/, '')}:${port || (protocol === 'https:' ? 443 : 80)}`;
+  return `${hostname.replace(/\.$/, '')}:${port || DEFAULT_PORTS[protocol]}`;
 }
 
 export interface Destination {

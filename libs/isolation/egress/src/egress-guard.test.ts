@@ -1,7 +1,8 @@
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { EgressGuard, EgressRefused, NotConnected } from './egress-guard.ts';
+import { dial, EgressRefused, NotConnected } from './dial.ts';
+import { EgressGuard } from './egress-guard.ts';
 
 const LOOPBACK = [{ address: '127.0.0.1', family: 4 }];
 
@@ -66,6 +67,26 @@ describe('dialling', () => {
     const error = await failureOf(guardOf([], resolve).fetch('http://api.test'));
     expect(error).toBeInstanceOf(NotConnected);
     expect(error.message).toBe(`Cannot connect to api.test:80: ${reason}`);
+  });
+
+  test('a plain connection passes the same check', async () => {
+    const server = await startServer();
+    const resolve = async () => LOOPBACK;
+    expect(await failureOf(dial('mail.test', server.port, { allowPrivate: [], resolve }))).toBeInstanceOf(
+      EgressRefused,
+    );
+    expect(server.connections).toBe(0);
+    (await dial('mail.test', server.port, { allowPrivate: [`mail.test:${server.port}`], resolve })).destroy();
+    await expect.poll(() => server.connections).toBe(1);
+  });
+
+  test('a request that is answered 421 is not sent again', async () => {
+    const server = await startServer();
+    const error = await failureOf(
+      guardOf([server.endpoint]).fetch(`${server.url}/421?to=`, { method: 'POST', body: 'pay' }),
+    );
+    expect(error.message).toContain('421');
+    expect(server.requests).toHaveLength(1);
   });
 
   test('other protocols and passwords in URLs are refused', async () => {

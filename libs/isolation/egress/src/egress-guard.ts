@@ -1,24 +1,16 @@
-import type { LookupAddress } from 'node:dns';
-import { lookup } from 'node:dns/promises';
-import { isIP, type LookupFunction } from 'node:net';
-import { messageOf } from '@toolgate/contracts';
-import { Agent, buildConnector, fetch as undiciFetch, type RequestInit as UndiciRequestInit } from 'undici';
-import { whyRefused } from './address-rules.ts';
+import {
+  Agent,
+  buildConnector,
+  type Dispatcher,
+  fetch as undiciFetch,
+  type RequestInit as UndiciRequestInit,
+} from 'undici';
+import { checkedAddresses, EgressRefused, type GuardOptions, NotConnected, notConnected } from './dial.ts';
 
 const MOST_REDIRECTS = 5;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 /** Any other header might be a credential, so it does not follow a redirect to another origin. */
 const PORTABLE_HEADERS = new Set(['accept', 'accept-language', 'content-type', 'user-agent']);
-
-/** No connection was made, so the request is known not to have been sent. */
-export class NotConnected extends Error {}
-export class EgressRefused extends NotConnected {}
-
-export interface GuardOptions {
-  /** host:port pairs that may be private. */
-  allowPrivate: readonly string[];
-  resolve?: (hostname: string) => Promise<LookupAddress[]>;
-}
 
 /** The way out for every outbound HTTP request. It resolves a name once, checks the addresses, and dials those. */
 export class EgressGuard {
@@ -29,7 +21,7 @@ export class EgressGuard {
     this.agent = new Agent({
       headersTimeout: 0,
       bodyTimeout: 0,
-      connect: (target, done) => void this.connect(target, done),
+      connect: (target, done) => this.connect(target, done),
     });
   }
 
@@ -63,7 +55,7 @@ export class EgressGuard {
       return (await undiciFetch(url, {
         ...(init as UndiciRequestInit),
         redirect: 'manual',
-        dispatcher: this.agent,
+        dispatcher: onlyOnce(this.agent),
       })) as unknown as Response;
     } catch (error) {
       // fetch reports every network fault as "fetch failed", with the real one as its cause.
@@ -74,39 +66,23 @@ export class EgressGuard {
     }
   }
 
-  private async connect(target: buildConnector.Options, done: buildConnector.Callback): Promise<void> {
-    const { hostname, protocol } = target;
-    const host = hostname.includes(':') ? `[${hostname}]` : hostname;
-    const port = Number(target.port) || (protocol === 'https:' ? 443 : 80);
-    const fail = (cause: unknown): void =>
-      done(
-        new NotConnected(
-          `Cannot connect to ${host}:${port}: ${messageOf(cause instanceof AggregateError ? cause.errors[0] : cause)}`,
-        ),
-        null,
-      );
-    try {
-      // An address is dialled as written, so no resolver has a say in what is checked.
-      const family = isIP(hostname);
-      const found = family ? [{ address: hostname, family }] : await (this.options.resolve ?? resolveAll)(hostname);
-      if (found.length === 0) return fail('the name has no address');
-      const refusal = whyRefused(
-        { host, port, addresses: found.map(({ address }) => address) },
-        this.options.allowPrivate,
-      );
-      if (refusal) return done(new EgressRefused(refusal), null);
-      const checkedOnly: LookupFunction = (_name, _options, reply) => reply(null, found);
-      buildConnector({ lookup: checkedOnly, autoSelectFamily: true })(target, (error, socket) =>
-        error ? fail(error) : done(null, socket),
-      );
-    } catch (error) {
-      fail(error);
-    }
+  private connect(target: buildConnector.Options, done: buildConnector.Callback): void {
+    const port = Number(target.port) || (target.protocol === 'https:' ? 443 : 80);
+    const fail = (cause: unknown): void => done(notConnected(target.hostname, port, cause), null);
+    checkedAddresses(target.hostname, port, this.options)
+      .then((checked) => buildConnector(checked)(target, (error, socket) => (error ? fail(error) : done(null, socket))))
+      .catch(fail);
   }
 }
 
-function resolveAll(hostname: string): Promise<LookupAddress[]> {
-  return lookup(hostname, { all: true });
+/** By the Fetch standard, a request that is answered 421 is sent again. Here nothing is, whatever the answer. */
+function onlyOnce(agent: Agent): Dispatcher {
+  let isSent = false;
+  return agent.compose((dispatch) => (options, handler) => {
+    if (isSent) throw new Error('It answered HTTP 421, and the request was not sent again.');
+    isSent = true;
+    return dispatch(options, handler);
+  });
 }
 
 /** The next request, by the Fetch standard's rules for methods and bodies. */
