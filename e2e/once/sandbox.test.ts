@@ -79,9 +79,17 @@ describe.skipIf(!hasBubblewrap)('exec under bubblewrap', () => {
       const call = await exec(`${dots(OUTPUT_CHARS - 10)}; printf ${secret}; ${dots(20_000_000)}`);
       expect(call.status).toBe('succeeded');
       expect(call.result.structuredContent.stdout.slice(OUTPUT_CHARS - 12)).toBe(
-        `..[redacted … [cut at ${OUTPUT_CHARS} characters]`,
+        `..[redacted secret:across]… [cut at ${OUTPUT_CHARS} characters]`,
       );
       expect(JSON.stringify(call.result).includes('QZXJ')).toBe(false);
+    });
+
+    test('redaction does not bring into view the edge where capture stopped', async () => {
+      const secret = `QZXJ${'0123456789'.repeat(20)}`;
+      await toolgate.admin.putSecret('repeated', secret);
+      const { result } = await exec(`yes ${secret} | head -c 6000000`);
+      expect(result.structuredContent.stdout.endsWith(`[cut at ${OUTPUT_CHARS} characters]`)).toBe(true);
+      expect(JSON.stringify(result).includes('QZXJ')).toBe(false);
     });
 
     test('a timeout past the limit runs nothing', async () => {

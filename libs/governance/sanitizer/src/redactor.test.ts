@@ -139,12 +139,13 @@ test('a long number is redacted although parsing rounded it', () => {
 
 test('redaction comes before cutting', () => {
   const secret = 'hunter-two-and-a-long-tail';
-  expect(redactorOf(secret).value(`ab${secret}`, undefined, 8)).toBe('ab[redac… [cut at 8 characters]');
+  expect(redactorOf(secret).value(`ab${secret}`, undefined, 8)).toBe('ab[redacted s]… [cut at 8 characters]');
+  expect(redactorOf(secret).tail(`${secret}${'.'.repeat(4090)}`)).toBe(`[redacted s]${'.'.repeat(4090)}`);
   expect(
     redactorOf(secret)
       .message('.'.repeat(4090) + secret)
       .slice(4090),
-  ).toBe('[redac… [cut at 4096 characters]');
+  ).toBe('[redacted s]… [cut at 4096 characters]');
 });
 
 test('what leaves is well-formed Unicode', () => {

@@ -23,11 +23,6 @@ export class Tally {
 
 export class TooDeep extends Error {}
 
-export function cutText(text: string, chars: number): string {
-  if (text.length <= chars) return text;
-  return `${text.slice(0, chars).toWellFormed()}… [cut at ${chars} characters]`;
-}
-
 /** Removes one tenant's secret values from text. What it returns is also well-formed Unicode, as RFC 8785 requires. */
 export class Redactor {
   private readonly scanner: Scanner | undefined;
@@ -37,34 +32,48 @@ export class Redactor {
     this.scanner = needles.length > 0 ? new Scanner(needles) : undefined;
   }
 
-  text(text: string, tally?: Tally): string {
-    const spans = this.scanner?.find(text) ?? [];
-    let redacted = '';
-    let kept = 0;
-    for (const { start, end, rule } of spans.toSorted((a, b) => a.start - b.start)) {
-      if (start >= kept) {
-        redacted += `${text.slice(kept, start)}[redacted ${rule}]`;
-        tally?.add(rule);
-      }
-      kept = Math.max(kept, end);
-    }
-    return (redacted + text.slice(kept)).toWellFormed();
+  /**
+   * Secrets are found in the whole text, and then it is cut to `chars`. The cut is measured in the text as it came, so
+   * that no amount of redaction brings into view a far edge where something else has split a secret.
+   */
+  text(text: string, tally?: Tally, chars = Infinity): string {
+    const shown = this.between(text, 0, chars, tally);
+    return text.length > chars ? `${shown}… [cut at ${chars} characters]` : shown;
   }
 
-  /** An error's text, cut to size only after its secrets are gone. */
+  /** The end of a log, cut in the same way. */
+  tail(text: string): string {
+    return this.between(text, Math.max(text.length - LIMITS.errorChars, 0), Infinity);
+  }
+
+  /** An error's text. */
   message(text: string, tally?: Tally): string {
-    return cutText(this.text(text, tally), LIMITS.errorChars);
+    return this.text(text, tally, LIMITS.errorChars);
   }
 
   /** A copy of a JSON value with its strings, keys and numbers redacted, and then each string cut to `textChars`. */
   value(value: unknown, tally?: Tally, textChars = Infinity, depth = 1): unknown {
-    if (typeof value === 'string') return cutText(this.text(value, tally), textChars);
+    if (typeof value === 'string') return this.text(value, tally, textChars);
     if (typeof value === 'number') return this.number(value, tally);
     if (!Array.isArray(value) && !isJsonObject(value)) return value;
     if (depth > LIMITS.resultDepth) throw new TooDeep(`it is nested more than ${LIMITS.resultDepth} levels deep`);
     const redact = (item: unknown): unknown => this.value(item, tally, textChars, depth + 1);
     if (Array.isArray(value)) return value.map(redact);
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.text(key, tally), redact(item)]));
+  }
+
+  private between(text: string, from: number, to: number, tally?: Tally): string {
+    const spans = this.scanner?.find(text).filter(({ start, end }) => end > from && start < to) ?? [];
+    let redacted = '';
+    let kept = from;
+    for (const { start, end, rule } of spans.toSorted((a, b) => a.start - b.start)) {
+      if (start >= kept || redacted === '') {
+        redacted += `${text.slice(kept, start)}[redacted ${rule}]`;
+        tally?.add(rule);
+      }
+      kept = Math.max(kept, end);
+    }
+    return (redacted + text.slice(kept, to)).toWellFormed();
   }
 
   private number(value: number, tally?: Tally): unknown {
