@@ -4,10 +4,12 @@ import { postgresBin } from './e2e/support/programs.js';
 
 const { version } = JSON.parse(readFileSync(new URL('package.json', import.meta.url), 'utf8'));
 
-/** The same end-to-end suite runs on each store. On Postgres, every message between the modules also goes through JSON. */
-const endToEnd = (store) => ({
+const stores = postgresBin ? ['embedded', 'postgres'] : ['embedded'];
+
+/** On Postgres, every message between the modules also goes through JSON. */
+const endToEnd = (name, folder, store) => ({
   extends: true,
-  test: { name: store, include: ['e2e/*.test.ts'], provide: { store } },
+  test: { name, include: [`${folder}/*.test.ts`], provide: { store }, globalSetup: 'e2e/support/global-setup.js' },
 });
 
 export default defineConfig({
@@ -24,15 +26,10 @@ export default defineConfig({
     projects: [
       { extends: true, test: { name: 'unit', include: ['{apps,libs}/**/*.test.ts'] } },
       // What does not depend on the store runs once.
-      { extends: true, test: { name: 'once', include: ['e2e/once/*.test.ts'], provide: { store: 'embedded' } } },
-      endToEnd('embedded'),
-      ...(postgresBin ? [endToEnd('postgres')] : []),
-    ].map(withSetup),
+      endToEnd('once', 'e2e/once', 'embedded'),
+      ...stores.map((store) => endToEnd(store, 'e2e', store)),
+      // Slow suites, for `npm run test:full`.
+      ...stores.map((store) => endToEnd(`full-${store}`, 'e2e/full', store)),
+    ],
   },
 });
-
-function withSetup(project) {
-  return project.test.provide
-    ? { ...project, test: { ...project.test, globalSetup: 'e2e/support/global-setup.js' } }
-    : project;
-}

@@ -10,6 +10,7 @@ const ROUTES = {
   'GET /readyz': 'probe',
   'GET /openapi.json': 'public',
   'GET /.well-known/jwks.json': 'public',
+  'GET /approvals/{id}': 'public',
   'GET /mcp': 'agent',
   'POST /mcp': 'agent',
   'DELETE /mcp': 'agent',
@@ -29,6 +30,8 @@ const ROUTES = {
   'GET /v1/calls': 'admin agent approver auditor',
   'GET /v1/calls/{id}': 'admin agent approver auditor',
   'POST /v1/calls/{id}/cancel': 'admin agent approver',
+  'POST /v1/calls/{id}/resolution': 'admin approver',
+  'DELETE /v1/calls/{id}/payload': 'admin',
   'GET /v1/runs/{id}': 'admin agent approver auditor',
   'POST /v1/runs/{id}/close': 'admin agent approver',
   'GET /v1/approvals': 'admin approver auditor',
@@ -36,6 +39,17 @@ const ROUTES = {
   'POST /v1/approvals/{id}/decision': 'admin approver',
   'GET /v1/receipts': 'admin agent auditor',
   'GET /v1/receipts/{id}': 'admin agent auditor',
+  'GET /v1/receipts/{id}/proof': 'admin agent auditor',
+  'GET /v1/receipts.csv': 'admin auditor',
+  'GET /v1/reliability': 'admin auditor',
+  'GET /v1/logs': 'admin auditor',
+  'GET /v1/log/checkpoint': 'admin auditor',
+  'GET /v1/log/consistency': 'admin auditor',
+  'GET /v1/log/entries': 'admin auditor',
+  'GET /v1/log/export': 'admin auditor',
+  'GET /v1/events': 'admin agent approver auditor',
+  'POST /v1/signing-keys': 'operator',
+  'POST /v1/backups': 'operator',
 };
 const ROLES = ['admin', 'agent', 'approver', 'auditor'];
 
@@ -61,7 +75,11 @@ test('/openapi.json lists exactly these routes, each with who may use it', () =>
 });
 
 test.each(Object.entries(ROUTES))('%s admits: %s', async (route, access) => {
-  const [method, path] = route.replaceAll(/\{\w+\}/g, 'none').split(' ');
+  // A bad cursor keeps the event stream from opening, and is judged only after access.
+  const [method, path] = route
+    .replaceAll(/\{\w+\}/g, `apr_${'0'.repeat(32)}`)
+    .replace('/events', '/events?cursor=none')
+    .split(' ');
   const needsKey = access !== 'probe' && access !== 'public';
   const refused = [];
   for (const role of ROLES)

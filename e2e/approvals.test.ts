@@ -31,7 +31,7 @@ test('a gated call answers 202, shows the approver its exact request, and runs o
     body: { tool: 'mcp_fx_pay', arguments: { mark: 'plain' } },
   });
   expect([status, held.status, held.receipt]).toEqual([202, 'awaiting_approval', undefined]);
-  expect(held.approval.url).toBe(`${toolgate.url}/v1/approvals/${held.approval.id}`);
+  expect(held.approval.url).toBe(`${toolgate.url}/approvals/${held.approval.id}`);
   expect(await approver.getApproval(held.approval.id)).toMatchObject({
     callId: held.id,
     status: 'pending',

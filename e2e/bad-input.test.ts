@@ -73,24 +73,17 @@ test.each([
   'limit=x',
   'cursor=AA',
   'cursor=%00',
+  `cursor=${Buffer.from('key_01').toString('base64url')}`,
   'from=yesterday',
+  'from=0000-01-01T00:00:00Z',
+  'from=0001-01-01T00:00:00%2B23:59',
+  'to=9999-12-31T23:59:59-23:59',
   'to=2026-02-30T00:00:00Z',
   'agent=a&agent=b',
 ])('the query %s is invalid', async (query) => {
   expect(await asAdmin('GET', `/v1/calls?${query}`)).toBe('400 invalid_request');
   expect(await asAdmin('GET', `/v1/receipts?${query}`)).toBe('400 invalid_request');
 });
-
-test.each(['0001-01-01T00:00:00Z', '9999-12-31T23:59:59-23:59'])(
-  'the time %s is taken or invalid, and is no fault of the store',
-  async (time) => {
-    for (const list of ['calls', 'receipts'])
-      expect(await asAdmin('GET', `/v1/${list}?from=${encodeURIComponent(time)}`)).toBeOneOf([
-        '200',
-        '400 invalid_request',
-      ]);
-  },
-);
 
 test.each([
   ['POST', '/v1/tenants', { name: 'a\0' }],

@@ -2,14 +2,20 @@ import { ToolgateError } from '@toolgate/client';
 import { PRODUCT } from '@toolgate/host';
 import { addApprovalCommands } from './commands/approvals.ts';
 import { addCallCommand } from './commands/call.ts';
+import { addCallsCommands } from './commands/calls.ts';
+import { addEventsCommand } from './commands/events.ts';
 import { addInitCommand } from './commands/init.ts';
 import { addKeyCommands } from './commands/keys.ts';
+import { addLogCommands } from './commands/log.ts';
+import { addMaintenanceCommands } from './commands/maintenance.ts';
 import { addReceiptsCommand } from './commands/receipts.ts';
+import { addReliabilityCommand } from './commands/reliability.ts';
 import { addSecretCommands } from './commands/secrets.ts';
 import { addServeCommand } from './commands/serve.ts';
 import { addServerCommands } from './commands/servers.ts';
 import { addTenantCommands } from './commands/tenants.ts';
 import { addToolsCommand } from './commands/tools.ts';
+import { addVerifyCommand } from './commands/verify.ts';
 import { printJson, visibleLines } from './output.ts';
 import { program } from './program.ts';
 
@@ -20,11 +26,17 @@ const commands = [
   addToolsCommand,
   addCallCommand,
   addApprovalCommands,
+  addCallsCommands,
+  addEventsCommand,
   addReceiptsCommand,
+  addReliabilityCommand,
+  addLogCommands,
+  addVerifyCommand,
   addServerCommands,
   addKeyCommands,
   addSecretCommands,
   addTenantCommands,
+  addMaintenanceCommands,
 ];
 for (const add of commands) add(program);
 

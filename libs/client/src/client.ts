@@ -2,7 +2,19 @@ import type {
   Approval,
   ApprovalQuery,
   Call,
+  CallListQuery,
   CallQuery,
+  ConsistencyProof,
+  ConsistencyQuery,
+  GatewayEvent,
+  InclusionProof,
+  Log,
+  LogEntry,
+  LogQuery,
+  NewResolution,
+  PublicKey,
+  Reliability,
+  ReliabilityQuery,
   CatalogItem,
   IssuedKey,
   Jwks,
@@ -22,7 +34,7 @@ import type {
   Tenant,
   Tool,
 } from '@toolgate/contracts';
-import { type ClientOptions, Http, route } from './http.ts';
+import { type ClientOptions, Http, jsonLines, route } from './http.ts';
 
 export type { ClientOptions };
 
@@ -71,12 +83,27 @@ export class ToolgateClient {
     return latest;
   }
 
-  listCalls(query?: Partial<CallQuery>): Promise<Page<Call>> {
+  listCalls(query?: Partial<CallListQuery>): Promise<Page<Call>> {
     return this.http.json('GET', '/v1/calls', { query });
   }
 
   cancelCall(id: string): Promise<Call> {
     return this.http.json('POST', route`/v1/calls/${id}/cancel`);
+  }
+
+  resolveCall(id: string, resolution: NewResolution): Promise<Call> {
+    return this.http.json('POST', route`/v1/calls/${id}/resolution`, { body: resolution });
+  }
+
+  async eraseCall(id: string): Promise<void> {
+    await this.http.send('DELETE', route`/v1/calls/${id}/payload`);
+  }
+
+  /** Resolves once the stream is open. It ends when the connection does; pass the last event's id to resume. */
+  async events({ cursor, signal }: { cursor?: string; signal?: AbortSignal } = {}): Promise<
+    AsyncGenerator<GatewayEvent, void>
+  > {
+    return jsonLines(await this.http.send('GET', '/v1/events', { query: { cursor }, signal }));
   }
 
   getRun(id: string, query?: RunQuery): Promise<Run> {
@@ -105,6 +132,48 @@ export class ToolgateClient {
 
   getReceipt(id: string): Promise<Receipt> {
     return this.http.json('GET', route`/v1/receipts/${id}`);
+  }
+
+  /** The response's body is CSV. */
+  exportReceipts(query?: Omit<CallQuery, keyof PageQuery>): Promise<Response> {
+    return this.http.send('GET', '/v1/receipts.csv', { query });
+  }
+
+  reliability(query?: Partial<ReliabilityQuery>): Promise<Page<Reliability>> {
+    return this.http.json('GET', '/v1/reliability', { query });
+  }
+
+  proveInclusion(id: string): Promise<InclusionProof> {
+    return this.http.json('GET', route`/v1/receipts/${id}/proof`);
+  }
+
+  proveConsistency(query: ConsistencyQuery): Promise<ConsistencyProof> {
+    return this.http.json('GET', '/v1/log/consistency', { query });
+  }
+
+  async getCheckpoint(query?: LogQuery): Promise<string> {
+    return (await this.http.send('GET', '/v1/log/checkpoint', { query })).text();
+  }
+
+  /** The response's body is NDJSON, and its `Toolgate-Log-Size` header counts the entries. */
+  exportLog(query?: LogQuery): Promise<Response> {
+    return this.http.send('GET', '/v1/log/export', { query });
+  }
+
+  listEntries(query?: Partial<PageQuery> & LogQuery): Promise<Page<LogEntry>> {
+    return this.http.json('GET', '/v1/log/entries', { query });
+  }
+
+  listLogs(query?: Partial<PageQuery>): Promise<Page<Log>> {
+    return this.http.json('GET', '/v1/logs', { query });
+  }
+
+  rotateSigningKey(): Promise<PublicKey> {
+    return this.http.json('POST', '/v1/signing-keys');
+  }
+
+  createBackup(): Promise<{ file: string }> {
+    return this.http.json('POST', '/v1/backups');
   }
 
   getJwks(): Promise<Jwks> {

@@ -75,3 +75,17 @@ export class Http {
 export function route(parts: TemplateStringsArray, ...values: string[]): string {
   return String.raw({ raw: parts }, ...values.map(encodeURIComponent));
 }
+
+export async function* jsonLines<Item>(response: Response): AsyncGenerator<Item, void> {
+  const reader = (response.body as ReadableStream<BufferSource>).pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = '';
+  try {
+    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+      const lines = (unfinished + chunk.value).split('\n');
+      unfinished = lines.pop() ?? '';
+      for (const line of lines) if (line !== '') yield JSON.parse(line) as Item;
+    }
+  } finally {
+    await reader.cancel().catch(() => undefined);
+  }
+}

@@ -4,7 +4,8 @@ import { Risk, ToolClass } from './classes.ts';
 import { Hash, Timestamp } from './json.ts';
 import { PageQuery } from './page.ts';
 
-export const ApprovalStatus = z.enum(['pending', 'approved', 'denied', 'expired', 'cancelled']);
+/** `void` is for one that a restore found undecided. */
+export const ApprovalStatus = z.enum(['pending', 'approved', 'denied', 'expired', 'cancelled', 'void']);
 export type ApprovalStatus = z.infer<typeof ApprovalStatus>;
 
 export const NewDecision = z.strictObject({

@@ -43,6 +43,32 @@ export const CallRequest = z
   .meta({ id: 'CallRequest' });
 export type CallRequest = z.infer<typeof CallRequest>;
 
+export const NewResolution = z.strictObject({
+  happened: z.boolean().describe('Whether the action took effect'),
+  note: z.string().max(2000).nullish(),
+});
+export type NewResolution = z.infer<typeof NewResolution>;
+
+export const Resolution = z.object({
+  happened: z.boolean(),
+  note: z.string().nullable(),
+  by: z.string(),
+  via: z.string(),
+  at: Timestamp,
+});
+export type Resolution = z.infer<typeof Resolution>;
+
+const CallError = z.object({ code: ErrorCode, message: z.string() });
+
+/** What the tool said after its call had ended uncertain. It is evidence for an approver, and settles nothing. */
+export const LateAnswer = z.object({
+  at: Timestamp,
+  status: EndStatus,
+  result: ToolResult.optional(),
+  error: CallError.optional(),
+});
+export type LateAnswer = z.infer<typeof LateAnswer>;
+
 export const Call = z
   .object({
     id: z.string(),
@@ -51,9 +77,12 @@ export const Call = z
     request: CallRequest,
     requestHash: Hash,
     result: ToolResult.optional(),
-    error: z.object({ code: ErrorCode, message: z.string() }).optional(),
+    error: CallError.optional(),
+    warning: z.string().optional(),
     approval: z.object({ id: z.string(), url: z.string(), expiresAt: Timestamp }).optional(),
     receipt: z.object({ id: z.string(), jws: z.string() }).optional(),
+    resolution: Resolution.optional(),
+    lateAnswer: LateAnswer.optional(),
     createdAt: Timestamp,
   })
   .meta({ id: 'Call' });
@@ -77,6 +106,12 @@ export const WaitQuery = z.strictObject({
 });
 export type WaitQuery = z.infer<typeof WaitQuery>;
 
+/** Postgres and JavaScript disagree on years outside 1 to 9999, and no call was made in them. */
+const QueryTime = Timestamp.refine(
+  (time) => /^(19[7-9]\d|[2-8]\d{3})-/.test(time),
+  'must be in the years 1970 to 8999',
+);
+
 export const CallQuery = PageQuery.extend({
   callId: Label.optional(),
   agent: Label.optional(),
@@ -87,7 +122,12 @@ export const CallQuery = PageQuery.extend({
   class: ToolClass.optional(),
   environment: Label.optional(),
   approvedBy: Label.optional(),
-  from: Timestamp.optional().describe('Inclusive'),
-  to: Timestamp.optional().describe('Exclusive'),
+  from: QueryTime.optional().describe('Inclusive. It is when a call was made, and when a receipt was signed.'),
+  to: QueryTime.optional().describe('Exclusive'),
 });
 export type CallQuery = z.infer<typeof CallQuery>;
+
+export const CallListQuery = CallQuery.extend({
+  unsettled: z.literal('true').optional().describe('Only uncertain calls that nobody has settled'),
+});
+export type CallListQuery = z.infer<typeof CallListQuery>;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { durationBetween } from './duration.ts';
 import { Timestamp } from './json.ts';
 import { LIMITS } from './limits.ts';
+import type { Actor } from './log.ts';
 import { Label, Name } from './names.ts';
 
 export const Role = z.enum(['agent', 'approver', 'auditor', 'admin']);
@@ -26,6 +27,10 @@ export interface Caller {
 
 export function callerOf(principal: Principal): Caller {
   return { tenant: principal.tenant, agent: principal.subject, user: principal.user };
+}
+
+export function actorOf({ subject, keyId }: Principal): Actor {
+  return { by: subject, via: keyId };
 }
 
 export const NewTenant = z.strictObject({ name: Name });

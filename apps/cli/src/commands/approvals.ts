@@ -16,7 +16,7 @@ export function addApprovalCommands(program: Command): void {
     .description('list the calls that await approval')
     .addOption(
       new Option('--status <status>')
-        .choices(['pending', 'approved', 'denied', 'expired', 'cancelled'])
+        .choices(['pending', 'approved', 'denied', 'expired', 'cancelled', 'void'])
         .default('pending'),
     )
     .action(async ({ status }: Pick<Approval, 'status'>) => {

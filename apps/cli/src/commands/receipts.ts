@@ -1,6 +1,7 @@
 import type { ToolgateClient } from '@toolgate/client';
 import type { Command } from 'commander';
 import { connect } from '../connect.ts';
+import { download } from '../download.ts';
 import { callerName, printJson, printList } from '../output.ts';
 import { globals, wholeNumber } from '../program.ts';
 
@@ -24,8 +25,13 @@ export function addReceiptsCommand(program: Command): void {
     .option('--to <time>')
     .option('--limit <count>', 'how many to list', wholeNumber(1000), 50)
     .option('--cursor <cursor>', 'continue an earlier list')
-    .action(async (id: string | undefined, filters: Filters) => {
+    .option('--csv', 'write every match as CSV, for a spreadsheet')
+    .action(async (id: string | undefined, { csv, ...filters }: Filters & { csv?: boolean }) => {
       if (id !== undefined) return printJson(await connect().getReceipt(id));
+      if (csv) {
+        const { limit: _limit, cursor: _cursor, ...matching } = filters;
+        return download(await connect().exportReceipts(matching), undefined);
+      }
       const { items, nextCursor } = await connect().listReceipts(filters);
       printList(
         items,

@@ -4,28 +4,24 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { DynamicModule, Type } from '@nestjs/common';
 import { AdapterModule } from '@toolgate/adapter';
 import { type ConfigByTenant, EMPTY_CONFIG, loadConfig } from '@toolgate/config';
-import { ADAPTER, DEFAULT_TENANT, EXECUTOR, REGISTRY, SetupError } from '@toolgate/contracts';
+import { ADAPTER, DEFAULT_TENANT, EXECUTOR, REGISTRY } from '@toolgate/contracts';
 import { hashText } from '@toolgate/digest';
 import { ExecutorModule } from '@toolgate/executor';
 import { type Gateway, GatewayModule, listen } from '@toolgate/gateway';
-import { DataFolder } from '@toolgate/host';
 import { RegistryModule } from '@toolgate/registry';
 import { log } from '@toolgate/telemetry';
 import type { ServeFlags } from '../commands/serve.ts';
 import { LOCAL_FILES } from '../connect.ts';
 import { jsonLink } from './json-link.ts';
-import { masterKey, operatorKey, publicUrl, storeLocation } from './settings.ts';
+import { lockedFolder, masterKey, operatorKey, publicUrl, storeLocation } from './settings.ts';
 
 const DEFAULT_CONFIG = 'toolgate.yaml';
 
 /** Runs all four services in this process. */
 export async function serve({ config, data, host, port }: ServeFlags): Promise<void> {
   const configs = readConfig(config);
-  const folder = new DataFolder(data);
-  if (!folder.tryLock())
-    throw new SetupError(
-      `The data folder ${folder.path} is in use by another Toolgate process. Stop that one, or choose another folder with --data.`,
-    );
+  const folder = lockedFolder(data);
+  let reachedAt = '';
 
   const link =
     process.env.TOOLGATE_MODULE_LINK === 'json'
@@ -37,6 +33,8 @@ export async function serve({ config, data, host, port }: ServeFlags): Promise<v
       masterKey: masterKey(folder),
       operatorKeyHash: hashText(operatorKey(folder)),
       configs,
+      dataFolder: folder.path,
+      publicUrl: () => reachedAt,
     },
     [link(RegistryModule, REGISTRY), link(AdapterModule.register({ dataFolder: folder.path }), ADAPTER)],
   );
@@ -45,6 +43,7 @@ export async function serve({ config, data, host, port }: ServeFlags): Promise<v
     port,
     publicUrl: publicUrl(),
   });
+  reachedAt = gateway.publicUrl;
   folder.write(LOCAL_FILES.url, gateway.localUrl);
   stopOnSignal(gateway);
   process.on('unhandledRejection', (error) => log.error({ err: error }, 'unhandled rejection'));

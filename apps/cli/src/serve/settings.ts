@@ -1,13 +1,21 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { SetupError } from '@toolgate/contracts';
-import type { DataFolder } from '@toolgate/host';
+import { DataFolder } from '@toolgate/host';
 import { newKeyText } from '@toolgate/identity';
 import type { StoreLocation } from '@toolgate/store';
 import { LOCAL_FILES } from '../connect.ts';
 
-const MASTER_KEY_FILE = 'master.key';
+export const MASTER_KEY_FILE = 'master.key';
 const STORE_FOLDER = 'store';
+
+export function lockedFolder(path: string | undefined): DataFolder {
+  const folder = new DataFolder(path);
+  if (folder.tryLock()) return folder;
+  throw new SetupError(
+    `The data folder ${folder.path} is in use by another Toolgate process. Stop that one, or choose another folder with --data.`,
+  );
+}
 
 export function storeLocation(folder: DataFolder): StoreLocation {
   const url = process.env.TOOLGATE_DATABASE_URL;
@@ -17,22 +25,38 @@ export function storeLocation(folder: DataFolder): StoreLocation {
   return { url };
 }
 
-export function masterKey(folder: DataFolder): Buffer {
-  const given = process.env.TOOLGATE_MASTER_KEY?.trim();
-  const howToMake = 'Make one with `openssl rand -base64 32`.';
-  if (!given && process.env.TOOLGATE_DATABASE_URL)
-    throw new SetupError(`TOOLGATE_MASTER_KEY is required with TOOLGATE_DATABASE_URL. ${howToMake}`);
-  if (!given && existsSync(folder.file(STORE_FOLDER)) && folder.read(MASTER_KEY_FILE) === undefined) {
-    throw new SetupError(
-      `The store in ${folder.path} has no ${MASTER_KEY_FILE} beside it. Set TOOLGATE_MASTER_KEY to the key that it was made with.`,
-    );
-  }
-  const text = given || folder.readOrCreate(MASTER_KEY_FILE, () => randomBytes(32).toString('base64'));
-  if (!/^[\w+/-]{43}=?$/.test(text))
-    throw new SetupError(
-      `${given ? 'TOOLGATE_MASTER_KEY' : folder.file(MASTER_KEY_FILE)} must be 32 bytes in base64. ${howToMake}`,
-    );
+const HOW_TO_MAKE = 'Make one with `openssl rand -base64 32`.';
+
+export function newMasterKey(): string {
+  return randomBytes(32).toString('base64');
+}
+
+export function decodeMasterKey(text: string, source: string): Buffer {
+  if (!/^[\w+/-]{43}=?$/.test(text.trim()))
+    throw new SetupError(`${source} must be 32 bytes in base64. ${HOW_TO_MAKE}`);
   return Buffer.from(text, 'base64');
+}
+
+/** The key of a store that exists or is being restored. */
+export function existingMasterKey(folder: DataFolder): Buffer {
+  const { TOOLGATE_MASTER_KEY: given, TOOLGATE_DATABASE_URL: url } = process.env;
+  if (given) return decodeMasterKey(given, 'TOOLGATE_MASTER_KEY');
+  if (url)
+    throw new SetupError(
+      `TOOLGATE_MASTER_KEY is required with TOOLGATE_DATABASE_URL. For a new database: ${HOW_TO_MAKE.toLowerCase()}`,
+    );
+  const kept = folder.read(MASTER_KEY_FILE);
+  if (kept !== undefined) return decodeMasterKey(kept, folder.file(MASTER_KEY_FILE));
+  throw new SetupError(
+    `${folder.path} has no ${MASTER_KEY_FILE}. Copy in the one that the store was made with, or set TOOLGATE_MASTER_KEY to that key.`,
+  );
+}
+
+/** A new embedded store gets a key made for it, unless one is given. */
+export function masterKey(folder: DataFolder): Buffer {
+  const { TOOLGATE_MASTER_KEY: given, TOOLGATE_DATABASE_URL: url } = process.env;
+  if (!given && !url && !existsSync(folder.file(STORE_FOLDER))) folder.readOrCreate(MASTER_KEY_FILE, newMasterKey);
+  return existingMasterKey(folder);
 }
 
 export function operatorKey(folder: DataFolder): string {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { ToolClass } from '../classes.ts';
 import { durationBetween } from '../duration.ts';
 import { DEFAULT_TENANT, Label, Name } from '../names.ts';
+import { AuditConfig, NotifyConfig, WebhookConfig } from './audit.ts';
 import { AgentConfig, GroupConfig, PermissionConfig } from './permissions.ts';
 import { checkReferences } from './references.ts';
 import { RuleConfig } from './rules.ts';
@@ -28,6 +29,9 @@ const tenantShape = {
   groups: z.record(Label, GroupConfig).default({}),
   mcpServers: z.record(Label, ServerConfig).default({}),
   rules: z.array(RuleConfig).default([]),
+  audit: AuditConfig.prefault({}),
+  webhooks: z.record(Name, WebhookConfig).default({}),
+  notify: NotifyConfig.prefault({}),
   sandbox: section({
     driver: z.enum(['auto', 'bubblewrap']).default('auto'),
     egress: z.array(z.string()).max(0, 'must be empty: sandboxes have no network').default([]),

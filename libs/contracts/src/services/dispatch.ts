@@ -25,5 +25,6 @@ export type Outcome =
 export interface Dispatcher<Request extends { callId: string }> {
   /** Sends the request once, and replies when the tool does or the call is cancelled. */
   dispatch(request: Request, emit: Emit<ToolEvent>): Promise<Outcome>;
-  cancel(request: { callId: string }): Promise<void>;
+  /** Asks the tool to stop. With `keepListening`, `dispatch` still replies with its answer if one comes. */
+  cancel(request: { callId: string; keepListening?: boolean }): Promise<void>;
 }

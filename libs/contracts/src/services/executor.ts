@@ -1,8 +1,11 @@
 import type { Approval, ApprovalQuery, NewDecision } from '../approval.ts';
-import type { Call, CallQuery, NewCall } from '../call.ts';
+import type { Call, CallListQuery, CallQuery, NewCall, NewResolution } from '../call.ts';
+import type { GatewayEvent } from '../event.ts';
 import type { IssuedKey, Key, NewKey, Principal, Secret, Tenant } from '../identity.ts';
+import type { ConsistencyProof, ConsistencyQuery, InclusionProof, Log, LogEntry, LogLeaf, LogQuery } from '../log.ts';
 import type { Page, PageQuery } from '../page.ts';
-import type { Jwks, Receipt } from '../receipt.ts';
+import type { Jwks, PublicKey, Receipt } from '../receipt.ts';
+import type { Reliability, ReliabilityQuery } from '../reliability.ts';
 import type { Run, RunQuery } from '../run.ts';
 import type { NewBinding, Server, ServerTool } from '../server.ts';
 import type { CatalogItem, Tool, ToolDefinition } from '../tool.ts';
@@ -57,8 +60,10 @@ export interface CallsApi {
   resumeCall(request: As<{ id: string }>, emit?: Emit<ToolEvent>): Promise<CallState>;
   /** The caller has an attended call's outcome, so the same request starts a new call from now on. */
   markDelivered(request: As<{ id: string }>): Promise<void>;
-  listCalls(request: As<{ query: CallQuery }>): Promise<Page<CallState>>;
+  listCalls(request: As<{ query: CallListQuery }>): Promise<Page<CallState>>;
   cancelCall(request: As<{ id: string }>): Promise<CallState>;
+  resolveCall(request: As<{ id: string; resolution: NewResolution }>): Promise<CallState>;
+  eraseCall(request: As<{ id: string }>): Promise<void>;
   getRun(request: As<{ id: string; query: RunQuery }>): Promise<Run>;
   closeRun(request: As<{ id: string; query: RunQuery }>): Promise<Run>;
 }
@@ -73,7 +78,26 @@ export interface AuditApi {
   publicKeys(): Promise<Jwks>;
   listReceipts(request: As<{ query: CallQuery }>): Promise<Page<Receipt>>;
   getReceipt(request: As<{ id: string }>): Promise<Receipt>;
+  reliability(request: As<{ query: ReliabilityQuery }>): Promise<Page<Reliability>>;
+  /** The log, covering everything that was committed before the request. */
+  getLog(request: As<{ query: LogQuery }>): Promise<Log>;
+  listLogs(request: As<{ query: PageQuery }>): Promise<Page<Log>>;
+  /** The leaves from `from` up to `to`. */
+  readLog(request: As<{ log: string; from: number; to: number }>): Promise<LogLeaf[]>;
+  listEntries(request: As<{ query: PageQuery & LogQuery }>): Promise<Page<LogEntry>>;
+  proveInclusion(request: As<{ id: string }>): Promise<InclusionProof>;
+  proveConsistency(request: As<{ query: ConsistencyQuery }>): Promise<ConsistencyProof>;
+  /** The cursor at which a stream starts: the reader's own if it is good, or with null, the one for now. */
+  startEvents(request: As<{ cursor: string | null }>): Promise<string>;
+  /** The next events after `cursor`, waiting up to `waitMs` for some. */
+  readEvents(request: As<{ cursor: string; waitMs: number }>): Promise<{ events: GatewayEvent[]; cursor: string }>;
+}
+
+export interface OperatorApi {
+  rotateSigningKey(request: As): Promise<PublicKey>;
+  /** Writes a backup into the executor's data folder. */
+  createBackup(request: As): Promise<{ file: string }>;
 }
 
 /** Runs the pipeline, and alone writes the store. */
-export type Executor = AccessApi & CatalogApi & CallsApi & ApprovalsApi & AuditApi;
+export type Executor = AccessApi & CatalogApi & CallsApi & ApprovalsApi & AuditApi & OperatorApi;

@@ -52,16 +52,15 @@ export class Approvals {
           `This caller has ${pending} calls awaiting approval. Wait for a decision, or cancel some.`,
         );
       }
-      const held = await this.ledger.advance(record, 'awaiting_approval', transaction);
-      if (!held) return undefined;
-      const id = newId('apr');
       const [{ expiresAt }] = await transaction.$queryRaw<[{ expiresAt: Date }]>`
-        INSERT INTO approvals (tenant, id, call_id, reasons, hold_ms, expires_at)
-        VALUES (${tenant}, ${id}, ${callId}, ${JSON.stringify(reasons)}, ${holdMs}, now() + ${`${expiresInMs} milliseconds`}::interval)
-        RETURNING expires_at AS "expiresAt"`;
-      return {
-        held: { ...held, approval: { id, reasons, decisions: [], expiresAt: expiresAt.toISOString(), holdMs } },
-      };
+        SELECT (now() + ${`${expiresInMs} milliseconds`}::interval)::timestamptz(3) AS "expiresAt"`;
+      const approval = { id: newId('apr'), reasons, decisions: [], expiresAt: expiresAt.toISOString(), holdMs };
+      const held = await this.ledger.advance({ ...record, approval }, 'awaiting_approval', transaction);
+      if (!held) return undefined;
+      await transaction.approval.createMany({
+        data: { tenant, id: approval.id, callId, reasons: JSON.stringify(reasons), holdMs, expiresAt },
+      });
+      return { held: held as GatedCall };
     });
   }
 

@@ -8,13 +8,14 @@ export type GatedCall = CallRecord & { approval: CallApproval };
 export function approvalStatus({ status, approval }: GatedCall): ApprovalStatus {
   if (status === 'expired' || status === 'cancelled') return status;
   const [decided] = approval.decisions;
-  if (!decided) return 'pending';
+  if (!decided) return status === 'awaiting_approval' ? 'pending' : 'void';
   return decided.decision === 'approve' ? 'approved' : 'denied';
 }
 
 /** The calls whose approval has a status: `approvalStatus` as a query. */
 export function callsWith(status: ApprovalStatus | undefined): Prisma.CallWhereInput {
   if (status === 'pending') return { status: 'awaiting_approval' };
+  if (status === 'void') return { status: 'uncertain', approval: { verdict: null } };
   if (status === 'approved' || status === 'denied')
     return { approval: { verdict: status }, status: { notIn: ['expired', 'cancelled'] } };
   return { approval: { isNot: null }, status };

@@ -1,9 +1,22 @@
-import type { DiscoveredTool, Risk, ServerConfig, ToolClass, ToolDefinition } from '@toolgate/contracts';
+import {
+  type Actor,
+  CONFIG_FILE,
+  type DiscoveredTool,
+  type EntryBody,
+  type Risk,
+  type ServerConfig,
+  type ToolClass,
+  type ToolDefinition,
+} from '@toolgate/contracts';
+import type { Outbox } from '@toolgate/ledger';
 import { lockUntilCommit, nextRevision, type Store, type Transaction } from '@toolgate/store';
 import { patternFor, type Pin } from './bindings.ts';
 
 export class Pins {
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly store: Store,
+    private readonly outbox: Outbox,
+  ) {}
 
   /**
    * Binds the tools that the file's names and globs cover, once for each name or glob: what appears or changes later
@@ -26,21 +39,27 @@ export class Pins {
       });
       if (accepted.length === 0) return;
       const revision = await nextRevision(transaction, tenant);
-      const [known, added] = [true, false].map((isPinned) =>
-        accepted.filter(({ definition }) => pinned.has(definition.name) === isPinned),
-      );
+      const columns = accepted.map((tool) => columnsOf(tool, revision));
       await transaction.pin.createMany({
-        data: (added ?? []).map((tool) => ({ tenant, server, ...columnsOf(tool, revision) })),
+        data: columns.filter(({ tool }) => !pinned.has(tool)).map((added) => ({ tenant, server, ...added })),
       });
-      for (const tool of known ?? []) await save(transaction, tenant, server, columnsOf(tool, revision));
+      for (const changed of columns.filter(({ tool }) => pinned.has(tool)))
+        await save(transaction, tenant, server, changed);
+      await this.outbox.record(transaction, tenant, CONFIG_FILE, entryFor(server, accepted));
     });
   }
 
-  accept(tenant: string, pin: Pin): Promise<void> {
+  accept(tenant: string, pin: Pin, actor: Actor): Promise<void> {
     return this.store.prisma.$transaction(async (transaction) => {
       await lockUntilCommit(transaction, `pins/${tenant}/${pin.server}`);
       const columns = columnsOf(pin, await nextRevision(transaction, tenant));
       await save(transaction, tenant, pin.server, { ...columns, class: pin.class, risk: pin.risk });
+      await this.outbox.record(
+        transaction,
+        tenant,
+        actor,
+        entryFor(pin.server, [pin], { class: pin.class, risk: pin.risk }),
+      );
     });
   }
 
@@ -54,6 +73,11 @@ export class Pins {
       risk: row.risk as Risk | null,
     }));
   }
+}
+
+function entryFor(server: string, accepted: DiscoveredTool[], binding?: Pick<Pin, 'class' | 'risk'>): EntryBody {
+  const tools = Object.fromEntries(accepted.map(({ definition, digest }) => [definition.name, digest]));
+  return { kind: 'admin', action: 'tool.bind', details: { server, tools, ...binding } };
 }
 
 interface PinColumns {

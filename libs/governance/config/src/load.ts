@@ -28,7 +28,9 @@ export function loadConfig(file: string, environment: Environment): ConfigByTena
 
   const { tenants, egress, ...top } = parsed.data;
   const apply = (config: TenantConfig): AppliedConfig => {
-    // Relative paths in a server's entry mean the same wherever Toolgate is started.
+    // Relative paths mean the same wherever Toolgate is started.
+    const { checkpoints } = config.audit;
+    if (checkpoints.file !== undefined) checkpoints.file = resolve(dirname(file), checkpoints.file);
     for (const server of Object.values(config.mcpServers)) {
       if (server.command !== undefined) server.cwd = resolve(dirname(file), server.cwd ?? '.');
     }

@@ -1,4 +1,5 @@
-import type { AppliedConfig } from '@toolgate/contracts';
+import { type AppliedConfig, CONFIG_FILE } from '@toolgate/contracts';
+import type { Outbox } from '@toolgate/ledger';
 import { lockUntilCommit, nextRevision, type Store, type Transaction } from '@toolgate/store';
 import type { Keyring } from '@toolgate/vault';
 import { type ConfigByTenant, EMPTY_CONFIG } from './load.ts';
@@ -8,6 +9,7 @@ export class ConfigRevisions {
   constructor(
     private readonly store: Store,
     private readonly keyring: Keyring,
+    private readonly outbox: Outbox,
   ) {}
 
   /** Makes the file's tenants, and empties the config of those that it does not name. An unchanged one gets no revision. */
@@ -22,10 +24,19 @@ export class ConfigRevisions {
       for (const { name: tenant } of await transaction.tenant.findMany()) {
         const config = byTenant.get(tenant) ?? EMPTY_CONFIG;
         const current = (await this.changedSince(tenant, 0, transaction)) ?? EMPTY_CONFIG;
-        if (JSON.stringify(config) === JSON.stringify(current)) continue;
+        const changed = (Object.keys(config) as (keyof AppliedConfig)[]).filter(
+          (key) => JSON.stringify(config[key]) !== JSON.stringify(current[key]),
+        );
+        if (changed.length === 0) continue;
         const revision = await nextRevision(transaction, tenant);
         const sealed = this.keyring.seal(tenant, `config/${revision}`, config);
         await transaction.configRevision.create({ data: { tenant, revision, sealed } });
+        // Names only: values may be tokens, and the log is kept for good.
+        await this.outbox.record(transaction, tenant, CONFIG_FILE, {
+          kind: 'admin',
+          action: 'config.apply',
+          details: { revision, changed },
+        });
       }
     });
   }

@@ -6,10 +6,13 @@ export type Environment = Record<string, string | undefined>;
 const PLACEHOLDER = /\$\{(?:(\w+):(?![-=?+]))?([^}]*)\}/g;
 const SCRIPT_FLAG = /^(-[a-z]*c|-e|--eval|-Command)$/;
 const TAKES_SECRETS = new Set<PropertyKey | undefined>(['env', 'headers', 'args', 'url']);
+const SINK_SECTIONS = new Set<PropertyKey | undefined>(['webhooks', 'notify']);
+const SINK_SECRETS = new Set<PropertyKey | undefined>(['url', 'secret', 'slack', 'teams', 'smtp']);
 
-/** The server field that a value stands in, if it is in a server's entry at all. */
-function serverField(path: Path): PropertyKey | undefined {
+/** The field of a server that a value stands in. The address of a webhook or a channel counts as a `url`. */
+function fieldOf(path: Path): PropertyKey | undefined {
   const [section, , field] = path[0] === 'tenants' ? path.slice(2) : path;
+  if (SINK_SECTIONS.has(section)) return SINK_SECRETS.has(path.at(-1)) ? 'url' : undefined;
   return section === 'mcpServers' ? field : undefined;
 }
 
@@ -22,7 +25,7 @@ export function expandVariables(source: ConfigSource, root: unknown, environment
 
   const expandText = (text: string, path: Path): string =>
     text.replace(PLACEHOLDER, (placeholder, kind: string | undefined, name: string) => {
-      const field = serverField(path);
+      const field = fieldOf(path);
       const value = Object.hasOwn(environment, name) ? environment[name] : undefined;
       const problem =
         kind === undefined && field === 'args' && isForProgram(root, path, name)
@@ -57,7 +60,8 @@ function placeholderProblem({ kind, name, field, value }: Placeholder): string |
     return isShortSecret ? 'whose value is too short to redact as a secret. Write it in the file instead.' : undefined;
   }
   if (kind === 'secret') {
-    if (!TAKES_SECRETS.has(field)) return "but secrets are expanded only in a server's env, headers, args and url.";
+    if (!TAKES_SECRETS.has(field))
+      return "but secrets are expanded only in a server's env, headers, args and url, a webhook's url and secret, and the URLs under notify.";
     return Name.safeParse(name).success
       ? undefined
       : 'but a secret\'s name has only letters, digits, ".", "_" and "-".';

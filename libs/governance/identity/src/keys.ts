@@ -12,7 +12,7 @@ import {
   type Role,
 } from '@toolgate/contracts';
 import { hashText, newId } from '@toolgate/digest';
-import { cursorKey, nextRevision, type Row, type Store, toPage } from '@toolgate/store';
+import { cursorKey, nextRevision, type Row, type Store, toPage, type Transaction } from '@toolgate/store';
 
 export type StoredKey = Row.ApiKey;
 
@@ -32,7 +32,11 @@ export function principalOf({ tenant, role, subject, user, id }: StoredKey): Pri
 export class Keys {
   constructor(private readonly store: Store) {}
 
-  async issue(tenant: string, { role, subject, user = null, expiresIn }: NewKey): Promise<IssuedKey> {
+  async issue(
+    transaction: Transaction,
+    tenant: string,
+    { role, subject, user = null, expiresIn }: NewKey,
+  ): Promise<IssuedKey> {
     if (user !== null && role !== 'agent') {
       throw new Refusal(
         'invalid_request',
@@ -41,27 +45,23 @@ export class Keys {
     }
     const key = newKeyText();
     const expiresAt = expiresIn === undefined ? null : new Date(Date.now() + milliseconds(expiresIn));
-    const row = await this.store.prisma.$transaction(async (transaction) => {
-      const revision = await nextRevision(transaction, tenant);
-      return transaction.apiKey.create({
-        data: { id: newId('key'), tenant, hash: hashText(key), role, subject, user, expiresAt, revision },
-      });
-    });
-    return { ...describe(row), key };
+    const revision = await nextRevision(transaction, tenant);
+    const data = { id: newId('key'), tenant, hash: hashText(key), role, subject, user, expiresAt, revision };
+    return { ...describe(await transaction.apiKey.create({ data })), key };
   }
 
-  revoke(tenant: string, id: string): Promise<void> {
-    return this.store.prisma.$transaction(async (transaction) => {
-      const revision = await nextRevision(transaction, tenant);
-      const key = await transaction.apiKey.findFirst({ where: { tenant, id } });
-      if (!key) throw notFound('key', id);
-      await transaction.apiKey.update({ where: { id }, data: { revision, revokedAt: key.revokedAt ?? new Date() } });
-    });
+  async revoke(transaction: Transaction, tenant: string, id: string): Promise<Key> {
+    const revision = await nextRevision(transaction, tenant);
+    const key = await transaction.apiKey.findFirst({ where: { tenant, id } });
+    if (!key) throw notFound('key', id);
+    return describe(
+      await transaction.apiKey.update({ where: { id }, data: { revision, revokedAt: key.revokedAt ?? new Date() } }),
+    );
   }
 
   async list(tenant: string, query: PageQuery): Promise<Page<Key>> {
     const rows = await this.store.prisma.apiKey.findMany({
-      where: { tenant, id: { lt: cursorKey(query) } },
+      where: { tenant, id: { lt: cursorKey(query, /^key_/) } },
       orderBy: { id: 'desc' },
       take: query.limit + 1,
     });

@@ -50,12 +50,10 @@ export class Runs {
     return describe(run);
   }
 
-  close(run: Run): Promise<Run> {
-    return this.store.prisma.$transaction(async (transaction) => {
-      await forgetCachedRuns(transaction, run.tenant);
-      const data = { current: false, closedAt: run.closedAt ?? new Date() };
-      return describe(await transaction.run.update({ where: whereRun(run, run.id), data }));
-    });
+  async close(transaction: Transaction, run: Run): Promise<Run> {
+    await forgetCachedRuns(transaction, run.tenant);
+    const data = { current: false, closedAt: run.closedAt ?? new Date() };
+    return describe(await transaction.run.update({ where: whereRun(run, run.id), data }));
   }
 
   /** The highest fencing token that the run has seen, as the store has it now. */

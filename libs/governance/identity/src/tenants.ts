@@ -1,11 +1,11 @@
 import { type Page, type PageQuery, Refusal, type Tenant } from '@toolgate/contracts';
-import { cursorKey, type Row, type Store, toPage } from '@toolgate/store';
+import { cursorKey, type Row, type Store, toPage, type Transaction } from '@toolgate/store';
 
 export class Tenants {
   constructor(private readonly store: Store) {}
 
-  async create(name: string): Promise<Tenant> {
-    const [created] = await this.store.prisma.tenant.createManyAndReturn({ data: { name }, skipDuplicates: true });
+  async create(transaction: Transaction, name: string): Promise<Tenant> {
+    const [created] = await transaction.tenant.createManyAndReturn({ data: { name }, skipDuplicates: true });
     if (!created) throw new Refusal('invalid_request', `A tenant named "${name}" exists already. Choose another name.`);
     return describe(created);
   }

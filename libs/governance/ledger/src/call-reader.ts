@@ -1,4 +1,13 @@
-import type { CallQuery, CallStatus, Decision, JsonObject, Page, PageQuery } from '@toolgate/contracts';
+import type {
+  CallListQuery,
+  CallStatus,
+  Decision,
+  JsonObject,
+  LateAnswer,
+  Page,
+  PageQuery,
+  Resolution,
+} from '@toolgate/contracts';
 import { cursorKey, type Prisma, type Row, type Store, toPage } from '@toolgate/store';
 import type { Keyring } from '@toolgate/vault';
 import { type CallApproval, type CallFacts, type CallRecord, receiptIdOf } from './call-record.ts';
@@ -7,7 +16,8 @@ import { payloadOf, type Scope, sharedFilters, timeRange } from './receipts.ts';
 /** A page ends early rather than hold more than this of arguments. */
 const PAGE_BYTES = 32 * 1024 * 1024;
 
-type CallRow = Omit<Row.Call, 'sealedOutcome'> & { sealedOutcome?: Uint8Array | null; approval: Row.Approval | null };
+type Outcomes = 'sealedOutcome' | 'sealedLate';
+type CallRow = Omit<Row.Call, Outcomes> & Partial<Pick<Row.Call, Outcomes>> & { approval: Row.Approval | null };
 
 export class CallReader {
   constructor(
@@ -41,9 +51,11 @@ export class CallReader {
     return rows[0];
   }
 
-  list(scope: Scope, query: CallQuery): Promise<Page<CallRecord>> {
+  list(scope: Scope, query: CallListQuery): Promise<Page<CallRecord>> {
     const approval = query.approvedBy === undefined ? undefined : { approvedBy: { has: query.approvedBy } };
+    const unsettled = query.unsettled ? [{ status: 'uncertain', resolution: null }] : [];
     return this.page(scope, query, {
+      AND: unsettled,
       ...sharedFilters(query),
       id: query.callId,
       approval,
@@ -54,7 +66,7 @@ export class CallReader {
   /** Newest first, and without results, which can be large. */
   async page(scope: Scope, query: PageQuery, filters: Prisma.CallWhereInput): Promise<Page<CallRecord>> {
     const { prisma } = this.store;
-    const where = { AND: [scope, filters, { id: { lt: cursorKey(query) } }] };
+    const where = { AND: [scope, filters, { id: { lt: cursorKey(query, /^call_/) } }] };
     const found = await prisma.call.findMany({
       where,
       select: { id: true },
@@ -73,7 +85,7 @@ export class CallReader {
     );
     const rows = await prisma.call.findMany({
       where: { tenant: scope.tenant, id: { in: ids } },
-      omit: { sealedOutcome: true },
+      omit: { sealedOutcome: true, sealedLate: true },
       include: { approval: true },
       orderBy: { id: 'desc' },
     });
@@ -91,7 +103,11 @@ export class CallReader {
       const receipt = receiptsById.get(receiptIdOf(row.id));
       const outcome =
         row.sealedOutcome &&
-        this.keyring.open<Pick<CallRecord, 'result' | 'message'>>(tenant, `outcome/${row.id}`, row.sealedOutcome);
+        this.keyring.open<Pick<CallRecord, 'result' | 'message' | 'warning'>>(
+          tenant,
+          `outcome/${row.id}`,
+          row.sealedOutcome,
+        );
       return {
         facts: receipt ? payloadOf(receipt.jws) : (JSON.parse(row.facts as string) as CallFacts),
         status: row.status as CallStatus,
@@ -103,6 +119,10 @@ export class CallReader {
         actionHash: row.actionHash,
         fencingToken: row.fencingToken === null ? null : Number(row.fencingToken),
         receipt,
+        resolution: row.resolution === null ? undefined : (JSON.parse(row.resolution) as Resolution),
+        lateAnswer: row.sealedLate
+          ? this.keyring.open<LateAnswer>(tenant, `late/${row.id}`, row.sealedLate)
+          : undefined,
         ...outcome,
       };
     });

@@ -5,8 +5,10 @@ import type {
   EndStatus,
   ErrorCode,
   JsonObject,
+  LateAnswer,
   ReceiptPayload,
   Redaction,
+  Resolution,
   Stage,
   ToolResult,
 } from '@toolgate/contracts';
@@ -42,7 +44,12 @@ export interface CallRecord {
   idempotency?: IdempotencyClaim;
   result?: ToolResult;
   message?: string;
+  warning?: string;
   receipt?: { id: string; jws: string };
+  resolution?: Resolution;
+  lateAnswer?: LateAnswer;
+  /** A plain read's start has gone to the event stream ahead of its ending. */
+  startAnnounced?: boolean;
 }
 
 export interface IdempotencyClaim {

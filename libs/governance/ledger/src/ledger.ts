@@ -1,8 +1,10 @@
 import { isOpen, type OpenStatus, type ReceiptPayload } from '@toolgate/contracts';
 import type { Store, Transaction } from '@toolgate/store';
 import type { Keyring } from '@toolgate/vault';
+import { eventsOf } from './call-events.ts';
 import { type CallRecord, type Ending, receiptIdOf } from './call-record.ts';
 import { GroupCommit } from './group-commit.ts';
+import { leafOf } from './outbox.ts';
 import type { Signer } from './signer.ts';
 import { type CallWrite, parametersOf, WRITE_CALLS } from './write-calls.ts';
 
@@ -47,26 +49,32 @@ export class Ledger {
     const receipt = { id: payload.id, jws: this.signer.sign(payload) };
     const actionHash = status === 'uncertain' ? record.actionHash : null;
     const ended = { ...record, facts, status, message, result, receipt, actionHash, owner: null };
-    return this.write(record, ended, payload.endedAt, transaction);
+    return this.write(record, ended, payload, transaction);
   }
 
   private async write(
     before: CallRecord,
     record: CallRecord,
-    endedAt: string | null,
+    payload: ReceiptPayload | null,
     transaction?: Transaction,
   ): Promise<CallRecord | undefined> {
     const from = before.status;
     if (from !== null && !isOpen(from)) return undefined;
+    const { receipt, result, message, warning } = record;
     const { tenant, callId } = record.facts;
+    const events = eventsOf(
+      before,
+      record,
+      payload?.endedAt ?? new Date().toISOString(),
+      typeof payload?.usage.durationMs === 'number',
+    );
     const write: CallWrite = {
       record,
       from,
-      endedAt,
+      payload,
+      outbox: { leaf: receipt && leafOf(receipt.id, receipt.jws), events },
       sealedArguments: from === null ? this.keyring.seal(tenant, `arguments/${callId}`, record.arguments) : null,
-      sealedOutcome: record.receipt
-        ? this.keyring.seal(tenant, `outcome/${callId}`, { result: record.result, message: record.message })
-        : null,
+      sealedOutcome: receipt ? this.keyring.seal(tenant, `outcome/${callId}`, { result, message, warning }) : null,
     };
     if (!transaction) return (await this.group.commit(write)) ? record : undefined;
     const [written] = await transaction.$queryRawUnsafe<{ ids: string | null }[]>(

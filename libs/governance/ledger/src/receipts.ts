@@ -1,5 +1,5 @@
 import { type CallQuery, notFound, type Page, type Receipt, type ReceiptPayload } from '@toolgate/contracts';
-import { badCursor, cursorKey, type Prisma, type Store, toPage } from '@toolgate/store';
+import { cursorKey, type Prisma, type Store, toPage } from '@toolgate/store';
 import { decodeJwt } from 'jose';
 import { receiptIdOf } from './call-record.ts';
 
@@ -45,7 +45,8 @@ export class Receipts {
     const filters: Prisma.ReceiptWhereInput = {
       ...sharedFilters(query),
       id: query.callId && receiptIdOf(query.callId),
-      approvedBy: query.approvedBy === undefined ? undefined : { has: query.approvedBy },
+      // Every decided call has a wait. Saying so lets the index on approvers be used.
+      ...(query.approvedBy !== undefined && { approvedBy: { has: query.approvedBy }, waitMs: { not: null } }),
       endedAt: timeRange(query),
     };
     const rows = await this.store.prisma.receipt.findMany({
@@ -58,10 +59,9 @@ export class Receipts {
 }
 
 function pastCursor(query: CallQuery): Prisma.ReceiptWhereInput {
-  const key = cursorKey(query);
+  const key = cursorKey(query, /^\d{1,13} rcpt_\w+$/);
   if (key === undefined) return {};
-  const [, time, id] = /^(\d{1,13}) (\w+)$/.exec(key) ?? [];
-  if (id === undefined) throw badCursor();
+  const [time, id] = key.split(' ');
   const endedAt = new Date(Number(time));
   return { endedAt: { lte: endedAt }, NOT: { endedAt, id: { gte: id } } };
 }

@@ -1,52 +1,85 @@
 import { createPrivateKey, generateKeyPairSync, type JsonWebKey, type KeyObject, sign } from 'node:crypto';
-import type { Jwks } from '@toolgate/contracts';
-import type { Store } from '@toolgate/store';
+import type { Jwks, PublicKey } from '@toolgate/contracts';
+import type { NoteSigner } from '@toolgate/proofs';
+import { lockUntilCommit, type Row, type Store, type Transaction } from '@toolgate/store';
 import { INSTALLATION, type Keyring } from '@toolgate/vault';
 import { calculateJwkThumbprint } from 'jose';
 
 const base64url = (value: object): string => Buffer.from(JSON.stringify(value)).toString('base64url');
 
-/** Signs receipts with Ed25519. The private key is made on the first start, and stored sealed. */
-export class Signer {
-  private readonly header: string;
+interface CurrentKey {
+  version: number;
+  header: string;
+  publicKey: Buffer;
+  privateKey: KeyObject;
+}
+
+/** Signs receipts, entries and checkpoints with Ed25519. The first key is made on the first start; all are stored sealed. */
+export class Signer implements NoteSigner {
+  private current!: CurrentKey;
 
   private constructor(
     private readonly store: Store,
-    kid: string,
-    private readonly key: KeyObject,
-  ) {
-    this.header = base64url({ alg: 'EdDSA', kid });
-  }
+    private readonly keyring: Keyring,
+  ) {}
 
   static async open(store: Store, keyring: Keyring): Promise<Signer> {
-    const jwk = generateKeyPairSync('ed25519').privateKey.export({ format: 'jwk' });
-    const publicKey = jwk.x as string;
-    const kid = await calculateJwkThumbprint({ kty: 'OKP', crv: 'Ed25519', x: publicKey });
-    const data = { version: 1, kid, publicKey, sealed: keyring.seal(INSTALLATION, `signing-key/${kid}`, jwk) };
-    await store.prisma.signingKey.createMany({ data, skipDuplicates: true });
+    const signer = new Signer(store, keyring);
+    await store.prisma.signingKey.createMany({ data: await signer.newKey(1), skipDuplicates: true });
+    await signer.reload();
+    return signer;
+  }
 
-    const newest = await store.prisma.signingKey.findFirstOrThrow({ orderBy: { version: 'desc' } });
-    const key = keyring.open<JsonWebKey>(INSTALLATION, `signing-key/${newest.kid}`, newest.sealed);
-    return new Signer(store, newest.kid, createPrivateKey({ key, format: 'jwk' }));
+  get publicKey(): Buffer {
+    return this.current.publicKey;
+  }
+
+  signBytes(bytes: Buffer): Buffer {
+    return sign(null, bytes, this.current.privateKey);
   }
 
   /** A compact JWS. jose signs through WebCrypto, which costs a round trip to the thread pool for every receipt. */
   sign(payload: object): string {
-    const signed = `${this.header}.${base64url(payload)}`;
-    return `${signed}.${sign(null, Buffer.from(signed, 'latin1'), this.key).toString('base64url')}`;
+    const signed = `${this.current.header}.${base64url(payload)}`;
+    return `${signed}.${this.signBytes(Buffer.from(signed, 'latin1')).toString('base64url')}`;
   }
 
-  async publicKeys(): Promise<Jwks> {
-    const rows = await this.store.prisma.signingKey.findMany({ orderBy: { version: 'desc' } });
-    return {
-      keys: rows.map(({ kid, publicKey }) => ({
-        kty: 'OKP',
-        crv: 'Ed25519',
-        x: publicKey,
-        kid,
-        alg: 'EdDSA',
-        use: 'sig',
-      })),
+  /** Takes up the newest key, which another process may have made. */
+  async reload(): Promise<void> {
+    const { version, kid, publicKey, sealed } = await this.store.prisma.signingKey.findFirstOrThrow({
+      orderBy: { version: 'desc' },
+    });
+    if (version <= (this.current?.version ?? 0)) return;
+    const key = this.keyring.open<JsonWebKey>(INSTALLATION, `signing-key/${kid}`, sealed as Uint8Array);
+    const privateKey = createPrivateKey({ key, format: 'jwk' });
+    this.current = {
+      version,
+      header: base64url({ alg: 'EdDSA', kid }),
+      publicKey: Buffer.from(publicKey, 'base64url'),
+      privateKey,
     };
   }
+
+  /** Makes a new key and deletes the private half of the old ones. It is used from the next `reload`. */
+  async rotate(transaction: Transaction): Promise<PublicKey> {
+    await lockUntilCommit(transaction, 'signing keys');
+    const { count } = await transaction.signingKey.updateMany({ data: { sealed: null } });
+    return describe(await transaction.signingKey.create({ data: await this.newKey(count + 1) }));
+  }
+
+  /** Retired keys too, so that old receipts still verify. */
+  async publicKeys(): Promise<Jwks> {
+    return { keys: (await this.store.prisma.signingKey.findMany({ orderBy: { version: 'desc' } })).map(describe) };
+  }
+
+  private async newKey(version: number): Promise<Omit<Row.SigningKey, 'createdAt'>> {
+    const jwk = generateKeyPairSync('ed25519').privateKey.export({ format: 'jwk' });
+    const publicKey = jwk.x as string;
+    const kid = await calculateJwkThumbprint({ kty: 'OKP', crv: 'Ed25519', x: publicKey });
+    return { version, kid, publicKey, sealed: this.keyring.seal(INSTALLATION, `signing-key/${kid}`, jwk) };
+  }
+}
+
+function describe({ kid, publicKey }: Row.SigningKey): PublicKey {
+  return { kty: 'OKP', crv: 'Ed25519', x: publicKey, kid, alg: 'EdDSA', use: 'sig' };
 }

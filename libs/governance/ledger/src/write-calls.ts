@@ -1,6 +1,7 @@
-import type { CallStatus } from '@toolgate/contracts';
+import type { CallStatus, ReceiptPayload } from '@toolgate/contracts';
 import { binaryArray } from '@toolgate/store';
 import type { CallRecord } from './call-record.ts';
+import type { OutboxItem } from './outbox.ts';
 
 /** One change of a call's state, with what must be committed together with it. */
 export interface CallWrite {
@@ -10,7 +11,9 @@ export interface CallWrite {
   from: CallStatus | null;
   sealedArguments: Buffer | null;
   sealedOutcome: Buffer | null;
-  endedAt: string | null;
+  /** Of its receipt, when it ends. */
+  payload: ReceiptPayload | null;
+  outbox: OutboxItem;
 }
 
 const claimOf = ({ record, from }: CallWrite): CallRecord['idempotency'] =>
@@ -21,6 +24,11 @@ const approversOf = ({ record }: CallWrite): string | null =>
     .filter(({ decision }) => decision === 'approve')
     .map(({ by }) => by)
     .join('\n') ?? null;
+
+function approvalWaitOf({ payload }: CallWrite): string | null {
+  const decided = payload?.approval?.decisions.at(-1);
+  return payload && decided ? String(Date.parse(decided.at) - Date.parse(payload.startedAt)) : null;
+}
 
 const TEXT_COLUMNS: Record<string, (write: CallWrite) => string | null> = {
   tenant: ({ record }) => record.facts.tenant,
@@ -44,7 +52,11 @@ const TEXT_COLUMNS: Record<string, (write: CallWrite) => string | null> = {
   receipt_id: ({ record }) => record.receipt?.id ?? null,
   jws: ({ record }) => record.receipt?.jws ?? null,
   approved_by: approversOf,
-  ended_at: ({ endedAt }) => endedAt,
+  ended_at: ({ payload }) => payload?.endedAt ?? null,
+  duration_ms: ({ payload }) => payload?.usage.durationMs?.toString() ?? null,
+  wait_ms: approvalWaitOf,
+  cost: ({ payload }) => payload?.usage.cost?.toString() ?? null,
+  outbox_item: ({ outbox }) => JSON.stringify(outbox),
 };
 
 const BYTE_COLUMNS: Record<string, (write: CallWrite) => Buffer | null> = {
@@ -57,8 +69,8 @@ const parameters = names.map((name, index) => `$${index + 1}::${name in BYTE_COL
 
 /**
  * Writes any number of calls in one statement, and returns the ids of those that it wrote. A write is left out when the
- * call is no longer in the expected state, or when another call holds its idempotency key. A receipt is stored exactly
- * when its call's ending is.
+ * call is no longer in the expected state, or when another call holds its idempotency key. A receipt, and what
+ * goes to the outbox, are stored exactly when the change is.
  */
 export const WRITE_CALLS = `
   WITH batch AS (
@@ -73,10 +85,11 @@ export const WRITE_CALLS = `
   ), written AS (
     INSERT INTO calls AS stored (
       tenant, id, agent, user_name, run_id, environment, tool, class, status, previous_status, facts, owner,
-      join_hash, action_hash, fencing_token, created_at, sealed_arguments, sealed_outcome
+      join_hash, action_hash, fencing_token, created_at, sealed_arguments, sealed_outcome, gated
     )
     SELECT tenant, id, agent, user_name, run_id, environment, tool, class, status, previous_status, facts, owner,
-      join_hash, action_hash, fencing_token::bigint, created_at::timestamptz, sealed_arguments, sealed_outcome
+      join_hash, action_hash, fencing_token::bigint, created_at::timestamptz, sealed_arguments, sealed_outcome,
+      status = 'awaiting_approval'
     FROM batch WHERE key_hash IS NULL OR id IN (SELECT call_id FROM claimed)
     ON CONFLICT (tenant, id) DO UPDATE
       SET status = excluded.status, previous_status = excluded.previous_status, class = excluded.class,
@@ -84,10 +97,17 @@ export const WRITE_CALLS = `
       WHERE stored.status = excluded.previous_status
     RETURNING id
   ), receipted AS (
-    INSERT INTO receipts (tenant, id, agent, user_name, run_id, environment, tool, class, status, approved_by, ended_at, jws)
+    INSERT INTO receipts (
+      tenant, id, agent, user_name, run_id, environment, tool, class, status, approved_by, ended_at,
+      duration_ms, wait_ms, cost, jws
+    )
     SELECT tenant, receipt_id, agent, user_name, run_id, environment, tool, class, status,
-      string_to_array(coalesce(approved_by, ''), E'\\n'), ended_at::timestamptz, jws
+      string_to_array(coalesce(approved_by, ''), E'\\n'), ended_at::timestamptz,
+      duration_ms::float8, wait_ms::float8, cost::float8, jws
     FROM batch WHERE jws IS NOT NULL AND id IN (SELECT id FROM written)
+  ), announced AS (
+    INSERT INTO outbox (tenant, items)
+    SELECT tenant, string_agg(outbox_item, E'\\n') FROM batch WHERE id IN (SELECT id FROM written) GROUP BY tenant
   )
   SELECT string_agg(id, ' ') AS ids FROM written`;
 

@@ -1,5 +1,5 @@
 import { notFound, type Page, type PageQuery, type Secret } from '@toolgate/contracts';
-import { cursorKey, nextRevision, type Row, type Store, toPage } from '@toolgate/store';
+import { cursorKey, nextRevision, type Row, type Store, toPage, type Transaction } from '@toolgate/store';
 import type { Keyring } from './keyring.ts';
 
 export interface SealedSecret {
@@ -15,25 +15,21 @@ export class Secrets {
     private readonly keyring: Keyring,
   ) {}
 
-  put(tenant: string, name: string, value: string): Promise<Secret> {
+  async put(transaction: Transaction, tenant: string, name: string, value: string): Promise<Secret> {
     const sealed = this.keyring.seal(tenant, `secret/${name}`, value);
-    return this.store.prisma.$transaction(async (transaction) => {
-      const change = { sealed, revision: await nextRevision(transaction, tenant), updatedAt: new Date() };
-      const row = await transaction.secret.upsert({
-        where: { tenant_name: { tenant, name } },
-        create: { tenant, name, version: 1, ...change },
-        update: { version: { increment: 1 }, ...change },
-      });
-      return describe(row);
+    const change = { sealed, revision: await nextRevision(transaction, tenant), updatedAt: new Date() };
+    const row = await transaction.secret.upsert({
+      where: { tenant_name: { tenant, name } },
+      create: { tenant, name, version: 1, ...change },
+      update: { version: { increment: 1 }, ...change },
     });
+    return describe(row);
   }
 
-  delete(tenant: string, name: string): Promise<void> {
-    return this.store.prisma.$transaction(async (transaction) => {
-      const data = { sealed: null, revision: await nextRevision(transaction, tenant), updatedAt: new Date() };
-      const { count } = await transaction.secret.updateMany({ where: { tenant, name, sealed: { not: null } }, data });
-      if (count === 0) throw notFound('secret', name);
-    });
+  async delete(transaction: Transaction, tenant: string, name: string): Promise<void> {
+    const data = { sealed: null, revision: await nextRevision(transaction, tenant), updatedAt: new Date() };
+    const { count } = await transaction.secret.updateMany({ where: { tenant, name, sealed: { not: null } }, data });
+    if (count === 0) throw notFound('secret', name);
   }
 
   async list(tenant: string, query: PageQuery): Promise<Page<Secret>> {

@@ -1,2 +1,3 @@
 export * from './job-queue.ts';
 export * from './repeat.ts';
+export * from './wake-ups.ts';

@@ -2,9 +2,12 @@ import type { Store } from '@toolgate/store';
 import { log } from '@toolgate/telemetry';
 import { createPostgresBackend, Queue, Worker } from 'bullmq';
 
+const LEAVE_NO_TRACE = { removeOnComplete: true, removeOnFail: true };
+
 export interface JobQueue<Data> {
   /** Does nothing while a job with the same id exists. */
   add(id: string, data: Data, options?: { delayMs: number }): Promise<void>;
+  addAll(jobs: { id: string; data: Data }[]): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -32,7 +35,11 @@ export function openJobQueue<Data>(
   worker.on('error', report).on('failed', (_job, error) => report(error));
   return {
     async add(id, data, options) {
-      await queue.add(name, data, { jobId: id, delay: options?.delayMs, removeOnComplete: true, removeOnFail: true });
+      await queue.add(name, data, { jobId: id, delay: options?.delayMs, ...LEAVE_NO_TRACE });
+    },
+    async addAll(jobs) {
+      if (jobs.length > 0)
+        await queue.addBulk(jobs.map(({ id, data }) => ({ name, data, opts: { jobId: id, ...LEAVE_NO_TRACE } })));
     },
     async close() {
       // Forced, since the store and not the queue says what is left to do.

@@ -4,3 +4,4 @@ export * from './store.ts';
 export * from './tenant-change.ts';
 export { Prisma } from './generated/client.ts';
 export type * as Row from './generated/client.ts';
+export * from './backup.ts';

@@ -1,8 +1,8 @@
 import { hash, randomUUID } from 'node:crypto';
-import { readdir, readFile } from 'node:fs/promises';
+import { readdirSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { SetupError } from '@toolgate/contracts';
 import { builtFile } from '@toolgate/host';
-import { runMigrations } from 'bullmq';
 import type pg from 'pg';
 
 /** Prisma's own bookkeeping table, so that its tools agree on what has been applied. */
@@ -18,36 +18,53 @@ const CREATE_HISTORY = `
     applied_steps_count integer NOT NULL DEFAULT 0
   )`;
 
-/** Applies what is missing of prisma/migrations in one transaction, then BullMQ's own. */
-export async function migrate(pool: pg.Pool): Promise<void> {
-  const folder = builtFile('migrations/');
-  const shipped = (await readdir(folder)).filter((name) => /^\d{14}_/.test(name)).toSorted();
+export function shippedMigrations(): string[] {
+  return readdirSync(builtFile('migrations/'))
+    .filter((name) => /^\d{14}_/.test(name))
+    .toSorted();
+}
+
+export async function appliedMigrations(client: pg.ClientBase): Promise<string[]> {
+  const { rows } = await client.query<{ name: string }>(
+    'SELECT migration_name AS name FROM _prisma_migrations ORDER BY 1',
+  );
+  return rows.map((row) => row.name);
+}
+
+/** Runs `work` in a transaction on one connection. */
+export async function inTransaction<Result>(
+  pool: pg.Pool,
+  mode: string,
+  work: (client: pg.PoolClient) => Promise<Result>,
+): Promise<Result> {
   const client = await pool.connect();
   try {
-    await client.query('BEGIN');
-    await client.query(`SELECT pg_advisory_xact_lock(hashtextextended('toolgate migrations', 0))`);
-    await client.query(CREATE_HISTORY);
-    const history = await client.query<{ name: string }>('SELECT migration_name AS name FROM _prisma_migrations');
-    const applied = history.rows.map((row) => row.name);
-    const unknown = applied.find((name) => !shipped.includes(name));
-    if (unknown) {
-      throw new SetupError(
-        `The database has migration ${unknown}, which this version lacks. Upgrade Toolgate, or use another database.`,
-      );
-    }
-    for (const name of shipped.filter((candidate) => !applied.includes(candidate))) {
-      const sql = await readFile(new URL(`${name}/migration.sql`, folder), 'utf8');
-      await client.query(sql);
-      await client.query(
-        `INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count)
-         VALUES ($1, $2, $3, now(), 1)`,
-        [randomUUID(), hash('sha256', sql), name],
-      );
-    }
+    await client.query(`BEGIN ${mode}`);
+    const result = await work(client);
     await client.query('COMMIT');
-    await runMigrations(client);
+    return result;
   } finally {
     // Discarding the connection rolls back whatever a failure left open.
     client.release(true);
+  }
+}
+
+/** Applies those of `wanted` that the database lacks, within the caller's transaction and under a lock. */
+export async function applyMigrations(client: pg.ClientBase, wanted: string[]): Promise<void> {
+  await client.query(`SELECT pg_advisory_xact_lock(hashtextextended('toolgate migrations', 0))`);
+  await client.query(CREATE_HISTORY);
+  const applied = await appliedMigrations(client);
+  const shipped = shippedMigrations();
+  const unknown = [...applied, ...wanted].find((name) => !shipped.includes(name));
+  if (unknown)
+    throw new SetupError(`This data has migration ${unknown}, which this version of Toolgate lacks. Upgrade Toolgate.`);
+  for (const name of wanted.filter((candidate) => !applied.includes(candidate))) {
+    const sql = await readFile(builtFile(`migrations/${name}/migration.sql`), 'utf8');
+    await client.query(sql);
+    await client.query(
+      `INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count)
+       VALUES ($1, $2, $3, now(), 1)`,
+      [randomUUID(), hash('sha256', sql), name],
+    );
   }
 }

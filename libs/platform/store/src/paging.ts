@@ -1,14 +1,14 @@
 import { Label, type Page, type PageQuery, Refusal } from '@toolgate/contracts';
 
-export function badCursor(): Refusal {
+function badCursor(): Refusal {
   return new Refusal('invalid_request', 'cursor must be the nextCursor of an earlier page of this list.');
 }
 
 /** The sort key of the last item that the reader has, or undefined on the first page. */
-export function cursorKey({ cursor }: PageQuery): string | undefined {
+export function cursorKey({ cursor }: PageQuery, shape = /./): string | undefined {
   if (cursor === undefined) return undefined;
   const key = Label.safeParse(Buffer.from(cursor, 'base64url').toString());
-  if (!key.success) throw badCursor();
+  if (!key.success || !shape.test(key.data)) throw badCursor();
   return key.data;
 }
 

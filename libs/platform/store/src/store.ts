@@ -1,10 +1,10 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import { messageOf, SetupError } from '@toolgate/contracts';
-import type { PgPool } from 'bullmq';
+import { type PgPool, runMigrations } from 'bullmq';
 import type pg from 'pg';
 import { openEmbedded } from './embedded/embedded.ts';
 import { type Prisma, PrismaClient } from './generated/client.ts';
-import { migrate } from './migrate.ts';
+import { applyMigrations, inTransaction, shippedMigrations } from './migrate.ts';
 import { openPostgres } from './postgres.ts';
 
 export type StoreLocation = { url: string } | { folder: string };
@@ -30,9 +30,11 @@ export type Transaction = Prisma.TransactionClient;
 
 const TRANSACTION_LIMIT_MS = 60_000;
 
-export async function openStore(location: StoreLocation): Promise<Store> {
+/** Opens the store and brings its schema up to date. `first` runs before that, on the database as it is. */
+export async function openStore(location: StoreLocation, first?: (pool: pg.Pool) => Promise<unknown>): Promise<Store> {
   const database = 'url' in location ? openPostgres(location.url) : await openEmbedded(location.folder);
   try {
+    await first?.(database.pool);
     await migrate(database.pool);
   } catch (error) {
     await database.close();
@@ -47,6 +49,12 @@ export async function openStore(location: StoreLocation): Promise<Store> {
     transactionOptions: { maxWait: TRANSACTION_LIMIT_MS, timeout: TRANSACTION_LIMIT_MS },
   });
   return { ...database, prisma };
+}
+
+async function migrate(pool: pg.Pool): Promise<void> {
+  await inTransaction(pool, '', (client) => applyMigrations(client, shippedMigrations()));
+  const client = await pool.connect();
+  await runMigrations(client).finally(() => client.release(true));
 }
 
 /** Makes transactions that name the same thing take turns. */

@@ -1,22 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BeforeApplicationShutdown, OnApplicationShutdown } from '@nestjs/common';
 import type { Executor } from '@toolgate/contracts';
-import { repeat } from '@toolgate/jobs';
-import { HEARTBEAT_MS } from '@toolgate/ledger';
 import { openStore } from '@toolgate/store';
 import { filterLog } from '@toolgate/telemetry';
 import { accessApi } from './api/access-api.ts';
 import { approvalsApi } from './api/approvals-api.ts';
 import { auditApi } from './api/audit-api.ts';
-import { type CallMachinery, callsApi, CANCELLED } from './api/calls-api.ts';
+import { type CallMachinery, callsApi } from './api/calls-api.ts';
 import { catalogApi } from './api/catalog-api.ts';
+import { operatorApi } from './api/operator-api.ts';
 import { ActiveCalls } from './calls/active-calls.ts';
-import { CallJobs, SWEEP_MS } from './calls/call-jobs.ts';
+import { CallJobs } from './calls/call-jobs.ts';
 import { CallRunner } from './calls/call-runner.ts';
 import { CallWatcher } from './calls/call-watcher.ts';
 import { recoverCalls } from './calls/recover.ts';
 import { assemble, type ExecutorOptions, type Parts, type Peers } from './parts.ts';
-import { POLL_MS } from './tenants/snapshots.ts';
+import { startUpkeep } from './upkeep.ts';
 
 const DRAIN_MS = 25_000;
 const LAST_RECEIPTS_MS = 3000;
@@ -26,21 +25,21 @@ const CLOSE_MS = 10_000;
 export class ExecutorHost implements BeforeApplicationShutdown, OnApplicationShutdown {
   readonly api: Executor;
   private readonly machinery: CallMachinery;
-  private readonly stopRepeating: (() => Promise<void>)[];
+  private readonly stopUpkeep: () => Promise<void>;
 
   static async start(options: ExecutorOptions, peers: Peers): Promise<ExecutorHost> {
     const parts = await assemble(await openStore(options.store), options, peers);
     const active = new ActiveCalls();
     await recoverCalls(parts, active);
-    return new ExecutorHost(parts, active, options.operatorKeyHash);
+    return new ExecutorHost(parts, active, options);
   }
 
   private constructor(
     private readonly parts: Parts,
     active: ActiveCalls,
-    operatorKeyHash: string,
+    { operatorKeyHash, dataFolder }: ExecutorOptions,
   ) {
-    const { snapshots, upstreams, owner } = parts;
+    const { snapshots, upstreams } = parts;
     filterLog((line) => snapshots.all().reduce((text, { secrets }) => secrets.redactor.text(text), line));
     let hasStarted = false;
     const started = upstreams.tried().then(() => void (hasStarted = true));
@@ -48,17 +47,7 @@ export class ExecutorHost implements BeforeApplicationShutdown, OnApplicationShu
     const jobs = new CallJobs(parts, runner, active);
     this.machinery = { runner, jobs, active, started, watcher: new CallWatcher(parts.calls, active) };
 
-    this.stopRepeating = [
-      repeat('reading changes from the store', POLL_MS, () => snapshots.refresh()),
-      repeat('the heartbeat', HEARTBEAT_MS, async () => {
-        await owner.beat();
-        for (const callId of await owner.cancelRequests()) active.interrupt(callId, CANCELLED);
-      }),
-      repeat('the sweep', SWEEP_MS, async () => {
-        await recoverCalls(parts, active);
-        await jobs.sweep();
-      }),
-    ];
+    this.stopUpkeep = startUpkeep(parts, this.machinery);
 
     this.api = {
       isReady: async () =>
@@ -73,6 +62,7 @@ export class ExecutorHost implements BeforeApplicationShutdown, OnApplicationShu
       ...callsApi(parts, this.machinery),
       ...approvalsApi(parts, this.machinery),
       ...auditApi(parts),
+      ...operatorApi(parts, dataFolder),
     };
   }
 
@@ -83,7 +73,7 @@ export class ExecutorHost implements BeforeApplicationShutdown, OnApplicationShu
 
   async onApplicationShutdown(): Promise<void> {
     const close = async (): Promise<void> => {
-      await Promise.all([this.machinery.jobs.close(), ...this.stopRepeating.map((stop) => stop())]);
+      await Promise.all([this.machinery.jobs.close(), this.parts.courier.close(), this.stopUpkeep()]);
       await this.parts.owner.resign().catch(() => undefined);
       await this.parts.store.close();
     };

@@ -1,2 +1,3 @@
 export * from './executor.module.ts';
 export type { ExecutorOptions } from './parts.ts';
+export * from './maintenance/maintenance.ts';

@@ -3,16 +3,24 @@ import { type Builtin, Pins, SchemaChecker } from '@toolgate/catalog';
 import { type ConfigByTenant, ConfigRevisions } from '@toolgate/config';
 import { type Adapter, BuiltinRunner, type Registry, type SessionToolContext } from '@toolgate/contracts';
 import { Keys, Runs, Tenants } from '@toolgate/identity';
-import { CallReader, Ledger, Owner, Receipts, Signer } from '@toolgate/ledger';
-import type { Store, StoreLocation } from '@toolgate/store';
+import { Aftermath, Owner, Receipts } from '@toolgate/ledger';
+import { EventReader, LogReader, Sequencer } from '@toolgate/log';
+import { Courier } from '@toolgate/notify';
+import type { Store } from '@toolgate/store';
 import { sessionTools } from '@toolgate/tools-sessions';
-import { Keyring, Secrets } from '@toolgate/vault';
+import { Secrets } from '@toolgate/vault';
+import { deliver, deliveriesOf } from './events/sinks.ts';
+import { finishRestore } from './maintenance/finish-restore.ts';
+import type { StoreAccess } from './maintenance/maintenance.ts';
+import { openRecords, type Records } from './records.ts';
+import { AdminChanges } from './tenants/admin-changes.ts';
 import { Snapshots } from './tenants/snapshots.ts';
 import { Upstreams } from './upstreams/upstreams.ts';
 
-export interface ExecutorOptions {
-  store: StoreLocation;
-  masterKey: Buffer;
+export interface ExecutorOptions extends StoreAccess {
+  dataFolder: string;
+  /** For links. It may be known only once the gateway is listening. */
+  publicUrl: () => string;
   operatorKeyHash: string;
   configs: ConfigByTenant;
 }
@@ -23,17 +31,19 @@ export interface Peers {
 }
 
 /** What the executor is made of. Each of its files picks the few that it needs. */
-export interface Parts extends Peers {
-  store: Store;
+export interface Parts extends Peers, Records, Pick<ExecutorOptions, 'publicUrl'> {
   tenants: Tenants;
   keys: Keys;
   runs: Runs;
   secrets: Secrets;
   pins: Pins;
   schemas: SchemaChecker;
-  signer: Signer;
-  ledger: Ledger;
-  calls: CallReader;
+  aftermath: Aftermath;
+  sequencer: Sequencer;
+  logs: LogReader;
+  events: EventReader;
+  courier: Courier;
+  changes: AdminChanges;
   receipts: Receipts;
   owner: Owner;
   approvals: Approvals;
@@ -45,12 +55,13 @@ export interface Parts extends Peers {
 /** Opens the keys, applies the config, and starts connecting to its servers. */
 export async function assemble(
   store: Store,
-  { masterKey, configs: file }: ExecutorOptions,
+  { masterKey, configs: file, publicUrl }: ExecutorOptions,
   { registry, adapter }: Peers,
 ): Promise<Parts> {
-  const keyring = await Keyring.open(store, masterKey);
-  const signer = await Signer.open(store, keyring);
-  const configs = new ConfigRevisions(store, keyring);
+  const records = await openRecords(store, masterKey);
+  const { keyring, outbox, ledger, calls, heads } = records;
+  await finishRestore(records);
+  const configs = new ConfigRevisions(store, keyring, outbox);
   await configs.apply(file);
   const owner = new Owner(store);
   await owner.beat();
@@ -62,32 +73,39 @@ export async function assemble(
   ];
   const keys = new Keys(store);
   const secrets = new Secrets(store, keyring);
-  const pins = new Pins(store);
+  const pins = new Pins(store, outbox);
   const snapshots = new Snapshots({ store, configs, keys, secrets, pins, builtins });
-  const upstreams = new Upstreams({ registry, snapshots, pins });
+  const upstreams = new Upstreams({ registry, snapshots, pins, outbox });
   snapshots.onChange = (snapshot) => upstreams.follow(snapshot);
   await snapshots.refresh();
 
-  const ledger = new Ledger(store, keyring, signer);
-  const calls = new CallReader(store, keyring);
+  const courier = new Courier(store, (delivery) => deliver(delivery, { snapshots, calls, outbox, publicUrl }));
+  const sequencer = new Sequencer(store, heads, async (transaction, tenant, events) => {
+    // A tenant that no snapshot has yet was made through the API, and so has no config.
+    if (snapshots.has(tenant)) await courier.accept(transaction, deliveriesOf(snapshots.of(tenant).config, events));
+  });
   return {
-    store,
+    ...records,
     registry,
     adapter,
+    publicUrl,
     keys,
     secrets,
     pins,
-    signer,
-    ledger,
-    calls,
     owner,
     snapshots,
     upstreams,
     sessions,
+    courier,
+    sequencer,
     tenants: new Tenants(store),
     runs: new Runs(store),
     schemas: new SchemaChecker(),
     receipts: new Receipts(store),
     approvals: new Approvals(store, ledger, calls),
+    aftermath: new Aftermath(store, keyring, outbox),
+    logs: new LogReader(store, heads, sequencer),
+    events: new EventReader(store, sequencer),
+    changes: new AdminChanges(store, outbox, snapshots),
   };
 }

@@ -10,8 +10,11 @@ import { ApprovalsController } from './routes/approvals.controller.ts';
 import { AuditController } from './routes/audit.controller.ts';
 import { CallsController } from './routes/calls.controller.ts';
 import { CatalogController } from './routes/catalog.controller.ts';
+import { EventsController } from './routes/events.controller.ts';
 import { HealthController } from './routes/health.controller.ts';
+import { LogController } from './routes/log.controller.ts';
 import { McpController } from './routes/mcp.controller.ts';
+import { OperatorController } from './routes/operator.controller.ts';
 
 @Module({
   controllers: [
@@ -21,6 +24,9 @@ import { McpController } from './routes/mcp.controller.ts';
     CallsController,
     ApprovalsController,
     AuditController,
+    LogController,
+    EventsController,
+    OperatorController,
     McpController,
   ],
   providers: [

@@ -1,4 +1,4 @@
-import type { Call, CallState } from '@toolgate/contracts';
+import { approvalUrl, type Call, type CallState } from '@toolgate/contracts';
 
 /** Where the outside world reaches this gateway. Links are made from it, and never from a request's Host header. */
 export class PublicAddress {
@@ -9,7 +9,7 @@ export class PublicAddress {
       ...call,
       approval: approval && {
         id: approval.id,
-        url: `${this.url}/v1/approvals/${approval.id}`,
+        url: approvalUrl(this.url, approval.id),
         expiresAt: approval.expiresAt,
       },
     };

@@ -29,6 +29,8 @@ const RELIST_MS = 30_000;
 /** One session with one MCP server, from its handshake to its end. It is never reopened. */
 export class Connection {
   private readonly calls = new PendingCalls((callId, outcome) => this.settled(callId, outcome));
+  /** Of the pending calls, those that are no longer waiting for a listing. */
+  private readonly sent = new Set<string>();
   private link: Link | undefined;
   private client: Client | undefined;
   private tools = new Map<string, DiscoveredTool>();
@@ -80,6 +82,7 @@ export class Connection {
       });
     } else if (this.calls.has(callId)) {
       const params = { name: tool, arguments: args, _meta: { progressToken: callId, ...this.envelope() } };
+      this.sent.add(callId);
       this.link.sendCall(
         { jsonrpc: '2.0', id: callId, method: 'tools/call', params },
         current.definition,
@@ -89,9 +92,12 @@ export class Connection {
     return outcome;
   }
 
-  cancel(callId: string): void {
+  cancel(callId: string, keepListening: boolean): void {
     if (!this.calls.has(callId)) return;
-    this.link?.cancelCall(callId, this.isModern);
+    const wasSent = this.sent.has(callId);
+    if (wasSent) this.link?.cancelCall(callId, this.isModern);
+    // In the 2026 protocol over HTTP, a cancellation closes the only way that an answer could come.
+    if (keepListening && wasSent && !(this.isModern && this.launch.transport === 'http')) return;
     this.calls.settle(callId, {
       kind: 'unconfirmed',
       code: 'upstream_unavailable',
@@ -125,6 +131,7 @@ export class Connection {
   }
 
   private settled(callId: string, outcome: Outcome): void {
+    this.sent.delete(callId);
     this.link?.forget?.(callId);
     if (outcome.kind === 'not_run' && outcome.expired) this.retire(outcome.message);
     else if (this.retiredFor !== undefined) this.retire(this.retiredFor);

@@ -16,6 +16,7 @@ interface Exchange {
   abort: AbortController;
   bytes: number;
   isSent: boolean;
+  isCancelled?: boolean;
   response?: Response;
 }
 
@@ -76,13 +77,17 @@ export class HttpLink implements Link {
   }
 
   forget(callId: string): void {
+    const exchange = this.exchanges.get(callId);
     this.exchanges.delete(callId);
+    if (exchange?.isCancelled) exchange.abort.abort();
   }
 
-  /** In the 2026 protocol, closing a request's stream is the cancellation. */
+  /** In the 2026 protocol, closing a request's stream is the cancellation. That happens when the call is settled. */
   cancelCall(callId: string, isModern: boolean): void {
+    const exchange = this.exchanges.get(callId);
+    if (!exchange || exchange.isCancelled) return;
+    exchange.isCancelled = true;
     if (!isModern) this.transport.send(cancellation(callId)).catch(() => undefined);
-    this.exchanges.get(callId)?.abort.abort();
   }
 
   async close(): Promise<void> {
@@ -99,10 +104,11 @@ export class HttpLink implements Link {
     headers.delete(CALL_HEADER);
     const exchange = this.exchanges.get(callId ?? '');
     if (exchange) exchange.isSent = true;
-    // The handshake follows redirects, and learns where calls must go.
+    // Following a redirect would send a call twice. The handshake follows them, and learns where calls must go.
     const response = await this.guard.fetch(this.url, {
       ...init,
-      ...(callId === null ? { headers, redirect: 'follow' } : sentOnce(String(init.body), headers)),
+      headers,
+      redirect: callId === null ? 'follow' : 'manual',
     });
     if (exchange) exchange.response = response;
     if (init.method === 'POST' && callId === null && response.ok) this.settleOn(new URL(response.url));
@@ -147,11 +153,4 @@ export class HttpLink implements Link {
 
 function isStream(response: Response | undefined): boolean {
   return response?.status !== 202 && /^text\/event-stream/i.test(response?.headers.get('content-type') ?? '');
-}
-
-/** `fetch` sends a request again after a redirect and after a 421, unless its body is a stream. */
-function sentOnce(text: string, headers: Headers): RequestInit & { duplex: 'half' } {
-  const body = new Blob([text]);
-  headers.set('content-length', String(body.size));
-  return { headers, body: body.stream(), duplex: 'half', redirect: 'manual' };
 }

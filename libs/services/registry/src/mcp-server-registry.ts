@@ -38,8 +38,8 @@ export class McpServerRegistry implements Registry, OnApplicationShutdown {
     return connection.call(request, emit);
   }
 
-  async cancel({ callId }: { callId: string }): Promise<void> {
-    for (const connection of this.connections.values()) connection.cancel(callId);
+  async cancel({ callId, keepListening = false }: { callId: string; keepListening?: boolean }): Promise<void> {
+    for (const connection of this.connections.values()) connection.cancel(callId, keepListening);
   }
 
   async onApplicationShutdown(): Promise<void> {

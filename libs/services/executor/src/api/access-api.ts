@@ -1,21 +1,21 @@
-import { type AccessApi, DEFAULT_TENANT, type Principal, Refusal } from '@toolgate/contracts';
+import {
+  type AccessApi,
+  DEFAULT_TENANT,
+  type JsonObject,
+  type Key,
+  type Principal,
+  Refusal,
+} from '@toolgate/contracts';
 import { isUsable, principalOf } from '@toolgate/identity';
 import type { Parts } from '../parts.ts';
 import { fromStore } from '../pipeline/passage.ts';
 
-type Needs = Pick<Parts, 'store' | 'snapshots' | 'upstreams' | 'tenants' | 'keys' | 'secrets'>;
+type Needs = Pick<Parts, 'store' | 'snapshots' | 'upstreams' | 'tenants' | 'keys' | 'secrets' | 'changes'>;
 
 export function accessApi(
-  { store, snapshots, upstreams, tenants, keys, secrets }: Needs,
+  { store, snapshots, upstreams, tenants, keys, secrets, changes }: Needs,
   operatorKeyHash: string,
 ): Omit<AccessApi, 'isReady'> {
-  /** A change holds in this process by the time that it is answered. */
-  const applied = async <Result>(change: Promise<Result>): Promise<Result> => {
-    const result = await change;
-    await snapshots.refresh();
-    return result;
-  };
-
   const operatorIn = async (tenant: string): Promise<Principal> => {
     if (!snapshots.has(tenant)) await fromStore(snapshots.refresh());
     return {
@@ -43,20 +43,54 @@ export function accessApi(
       return principalOf(key);
     },
 
-    createTenant: ({ name }) => applied(tenants.create(name)),
+    createTenant: ({ principal, name }) =>
+      changes.make(
+        { ...principal, tenant: name },
+        'tenant.create',
+        (transaction) => tenants.create(transaction, name),
+        () => ({ name }),
+      ),
     listTenants: ({ query }) => tenants.list(query),
 
-    createKey: ({ principal, key }) => applied(keys.issue(principal.tenant, key)),
+    createKey: ({ principal, key }) =>
+      changes.make(
+        principal,
+        'key.create',
+        (transaction) => keys.issue(transaction, principal.tenant, key),
+        keyDetails,
+      ),
     listKeys: ({ principal, query }) => keys.list(principal.tenant, query),
-    revokeKey: ({ principal, id }) => applied(keys.revoke(principal.tenant, id)),
+    async revokeKey({ principal, id }) {
+      await changes.make(
+        principal,
+        'key.revoke',
+        (transaction) => keys.revoke(transaction, principal.tenant, id),
+        keyDetails,
+      );
+    },
 
     async putSecret({ principal, name, value }) {
-      const secret = await applied(secrets.put(principal.tenant, name, value));
+      const secret = await changes.make(
+        principal,
+        'secret.set',
+        (transaction) => secrets.put(transaction, principal.tenant, name, value),
+        ({ version }) => ({ name, version }),
+      );
       // The servers that use it restart, and their tools are there for the next request.
       await upstreams.tried(principal.tenant);
       return secret;
     },
     listSecrets: ({ principal, query }) => secrets.list(principal.tenant, query),
-    deleteSecret: ({ principal, name }) => applied(secrets.delete(principal.tenant, name)),
+    deleteSecret: ({ principal, name }) =>
+      changes.make(
+        principal,
+        'secret.delete',
+        (transaction) => secrets.delete(transaction, principal.tenant, name),
+        () => ({ name }),
+      ),
   };
+}
+
+function keyDetails({ id, role, subject, user, expiresAt }: Key): JsonObject {
+  return { keyId: id, role, subject, user, expiresAt };
 }

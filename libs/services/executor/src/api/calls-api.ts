@@ -1,4 +1,5 @@
 import {
+  actorOf,
   type CallsApi,
   type CallState,
   type CallStatus,
@@ -15,7 +16,7 @@ import type { CallJobs } from '../calls/call-jobs.ts';
 import type { CallRunner } from '../calls/call-runner.ts';
 import type { CallWatcher } from '../calls/call-watcher.ts';
 import type { Parts } from '../parts.ts';
-import { scopeOf } from './scope.ts';
+import { requireAgent, requireApprover, scopeOf } from './scope.ts';
 
 export interface CallMachinery {
   runner: CallRunner;
@@ -26,19 +27,18 @@ export interface CallMachinery {
   started: Promise<void>;
 }
 
-type Needs = Pick<Parts, 'calls' | 'ledger' | 'owner' | 'approvals' | 'runs' | 'adapter' | 'snapshots'>;
+type Needs = Pick<
+  Parts,
+  'calls' | 'ledger' | 'owner' | 'approvals' | 'runs' | 'adapter' | 'snapshots' | 'aftermath' | 'changes'
+>;
 
 export const CANCELLED = 'The call was cancelled.';
 const CANCEL_WAIT_MS = 5000;
 
 const hasEnded = (status: CallStatus): boolean => !isOpen(status);
 
-function requireAgent({ role }: Principal): void {
-  if (role !== 'agent') throw new Refusal('forbidden', 'Only an agent key calls tools.');
-}
-
 export function callsApi(parts: Needs, { runner, watcher, active, jobs, started }: CallMachinery): CallsApi {
-  const { calls, ledger, owner, approvals, runs, adapter, snapshots } = parts;
+  const { calls, ledger, owner, approvals, runs, adapter, snapshots, aftermath, changes } = parts;
 
   const findRun = (principal: Principal, id: string, query: RunQuery): Promise<Run> =>
     runs.find(
@@ -99,12 +99,22 @@ export function callsApi(parts: Needs, { runner, watcher, active, jobs, started 
           (await ledger.end(record, { status: 'cancelled', stage: 'approve', message: CANCELLED })) ??
           (await watcher.read(scope, id));
       }
-      active.announce(id);
+      active.changed.wake(id);
       if (record.status !== 'running') return describeCall(record);
       if (active.get(id)) active.interrupt(id, CANCELLED);
       else await owner.requestCancel(scope.tenant, id);
       return describeCall(await watcher.wait(scope, id, CANCEL_WAIT_MS, hasEnded));
     },
+
+    async resolveCall({ principal, id, resolution: { happened, note } }) {
+      requireApprover(principal);
+      const record = await watcher.read(scopeOf(principal), id);
+      const cleanNote = note ? snapshots.of(principal.tenant).secrets.redactor.message(note) : null;
+      return describeCall(await aftermath.resolve(record, { happened, note: cleanNote }, actorOf(principal)));
+    },
+
+    eraseCall: async ({ principal, id }) =>
+      aftermath.erase(await watcher.read(scopeOf(principal), id), actorOf(principal)),
 
     getRun: ({ principal, id, query }) => findRun(principal, id, query),
 
@@ -112,8 +122,12 @@ export function callsApi(parts: Needs, { runner, watcher, active, jobs, started 
       const run = await findRun(principal, id, query);
       if (run.standing && principal.role === 'agent')
         throw new Refusal('forbidden', 'Closing a standing run takes an approver.');
-      const closed = await runs.close(run);
-      await snapshots.refresh();
+      const closed = await changes.make(
+        principal,
+        'run.close',
+        (transaction) => runs.close(transaction, run),
+        ({ id: runId, agent, user }) => ({ runId, agent, user }),
+      );
       await adapter.release({ runKey: runKey(run, run.id) });
       return closed;
     },
@@ -121,7 +135,7 @@ export function callsApi(parts: Needs, { runner, watcher, active, jobs, started 
 }
 
 function describeCall(record: CallRecord): CallState {
-  const { facts, approval, result, message = '', receipt } = record;
+  const { facts, approval, result, message = '', warning, receipt, resolution, lateAnswer } = record;
   const { code } = facts.decision;
   return {
     id: facts.callId,
@@ -132,7 +146,10 @@ function describeCall(record: CallRecord): CallState {
     result,
     error: code === null ? undefined : { code, message },
     approval: approval ? { id: approval.id, expiresAt: approval.expiresAt, holdMs: approval.holdMs } : undefined,
+    warning,
     receipt,
+    resolution,
+    lateAnswer,
     createdAt: facts.startedAt,
   };
 }

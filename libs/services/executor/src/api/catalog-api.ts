@@ -1,5 +1,6 @@
 import { type CatalogTool, type PublishedTool, suggestedClass } from '@toolgate/catalog';
 import {
+  actorOf,
   callerOf,
   type CatalogApi,
   type CatalogItem,
@@ -59,7 +60,8 @@ export function catalogApi(
       return pageByName(servers, query, ({ name, config }) => describeServer(tenant, name, config));
     },
 
-    async bindTool({ principal: { tenant }, server, binding }) {
+    async bindTool({ principal, server, binding }) {
+      const { tenant } = principal;
       const { config, catalog } = snapshots.of(tenant);
       if (!catalog.byServer.has(server)) throw notFound('enabled server', server);
       const findTool = (): PublishedTool => {
@@ -78,7 +80,11 @@ export function catalogApi(
           `The config file declares this tool ${status === 'disabled' ? status : declared}. Change it there.`,
         );
       }
-      await pins.accept(tenant, { server, definition, digest, class: binding.class, risk: binding.risk ?? null });
+      await pins.accept(
+        tenant,
+        { server, definition, digest, class: binding.class, risk: binding.risk ?? null },
+        actorOf(principal),
+      );
       await snapshots.refresh();
       return describeServerTool(findTool());
     },

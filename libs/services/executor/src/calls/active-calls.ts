@@ -1,4 +1,5 @@
-import { EventEmitter, once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { WakeUps } from '@toolgate/jobs';
 import type { Line, Passage } from '../pipeline/passage.ts';
 
 export interface ActiveCall {
@@ -6,13 +7,14 @@ export interface ActiveCall {
   passage?: Passage;
 }
 
-const CHANGED_ANY = Symbol('any');
+const DRAIN_CHECK_MS = 20;
 
-/** The calls that this process is working on, and a way to hear that one has changed. */
+/** The calls that this process is working on. */
 export class ActiveCalls {
   isDraining = false;
+  /** By call id, when this process has changed a call. */
+  readonly changed = new WakeUps();
   private readonly byId = new Map<string, ActiveCall>();
-  private readonly changes = new EventEmitter().setMaxListeners(0);
 
   get(callId: string): ActiveCall | undefined {
     return this.byId.get(callId);
@@ -24,26 +26,8 @@ export class ActiveCalls {
       return await work();
     } finally {
       this.byId.delete(callId);
-      this.announce(callId);
+      this.changed.wake(callId);
     }
-  }
-
-  announce(callId: string): void {
-    this.changes.emit(callId);
-    this.changes.emit(CHANGED_ANY);
-  }
-
-  /** Resolves at the call's next change in this process, or after `mostMs`. */
-  nextChange(callId: string, mostMs: number): Promise<void> {
-    return new Promise((resolve) => {
-      const wake = (): void => {
-        clearTimeout(timer);
-        this.changes.off(callId, wake);
-        resolve();
-      };
-      const timer = setTimeout(wake, mostMs);
-      this.changes.on(callId, wake);
-    });
   }
 
   interrupt(callId: string, reason: string): void {
@@ -56,15 +40,14 @@ export class ActiveCalls {
   /** Lets the calls under way finish for up to `graceMs`, then interrupts the rest and waits for their receipts. */
   async drain(graceMs: number, receiptsMs: number): Promise<void> {
     this.isDraining = true;
+    this.changed.wakeAll();
     await this.idle(graceMs);
     for (const callId of this.byId.keys()) this.interrupt(callId, 'Toolgate was stopped while the tool was running.');
     await this.idle(receiptsMs);
-    for (const callId of this.changes.eventNames()) this.changes.emit(callId);
   }
 
   private async idle(mostMs: number): Promise<void> {
-    const signal = AbortSignal.timeout(mostMs);
-    while (this.byId.size > 0 && !signal.aborted)
-      await once(this.changes, CHANGED_ANY, { signal }).catch(() => undefined);
+    const deadline = performance.now() + mostMs;
+    while (this.byId.size > 0 && performance.now() < deadline) await sleep(DRAIN_CHECK_MS);
   }
 }

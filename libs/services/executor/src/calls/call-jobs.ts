@@ -26,7 +26,7 @@ export class CallJobs {
     this.expiries = openJobQueue(parts.store, 'expire-approval', {
       concurrency: 4,
       async handle(call) {
-        if (await parts.approvals.expire(call)) active.announce(call.callId);
+        if (await parts.approvals.expire(call)) active.changed.wake(call.callId);
       },
     });
     this.approvedCalls = openJobQueue(parts.store, 'run-approved-call', {

@@ -23,7 +23,7 @@ export class CallWatcher {
     const deadline = performance.now() + waitMs;
     while (performance.now() < deadline) {
       // Listening starts before the read, so that no change falls between the two.
-      const changed = this.active.nextChange(id, Math.min(POLL_MS, deadline - performance.now()));
+      const changed = this.active.changed.next(id, Math.min(POLL_MS, deadline - performance.now()));
       const isHere = this.runningHere(scope, id) !== undefined;
       const status = isHere ? 'running' : await this.calls.statusOf(scope, id);
       if (status === undefined || isEnough(status) || (this.active.isDraining && !isHere)) break;

@@ -1,8 +1,15 @@
-import { messageOf, type Outcome, type ToolEvent } from '@toolgate/contracts';
+import { messageOf, type Outcome } from '@toolgate/contracts';
 import { log } from '@toolgate/telemetry';
 import type { Parts } from '../parts.ts';
 import type { Carrier, Ended, Permitted, Stop } from './passage.ts';
+import { ProgressFeed } from './progress-feed.ts';
 import { recordIntent } from './record-intent.ts';
+
+export const MAY_HAVE_HAPPENED =
+  'The action may or may not have happened. Do not repeat it; an approver must find out and settle this call.';
+
+/** How long the answer to an uncertain call is still listened for. */
+const LATE_ANSWER_MS = 10 * 60_000;
 
 /** The one place where a tool is run. From the dispatch on, nothing is a refusal and nothing is sent again. */
 export async function execute(call: Permitted, parts: Parts): Promise<Stop> {
@@ -15,30 +22,45 @@ export async function execute(call: Permitted, parts: Parts): Promise<Stop> {
   line.dispatched = true;
   line.onDispatch?.();
   const startedAt = performance.now();
-  const ended = await firstEnding(call, carrier, parts);
+  const feed = new ProgressFeed(call, parts);
+  const outcome = carrier
+    .dispatch((event) => feed.report(event))
+    .catch((error: unknown): Outcome => ({
+      kind: 'unconfirmed',
+      code: 'upstream_unavailable',
+      message: messageOf(error),
+    }));
+  const ended = await firstEnding(call, carrier, outcome);
   ended.durationMs = Math.round((performance.now() - startedAt) * 100) / 100;
+  await feed.close();
   return ended;
 }
 
 /** The tool's outcome, its timeout or an interruption, whichever comes first. */
-function firstEnding(call: Permitted, carrier: Carrier, { snapshots }: Pick<Parts, 'snapshots'>): Promise<Ended> {
+function firstEnding(call: Permitted, carrier: Carrier, outcome: Promise<Outcome>): Promise<Ended> {
   const { line, tool, record } = call;
-  const relay = (event: ToolEvent): void => {
-    const { redactor } = snapshots.of(record.facts.tenant).secrets;
-    line.emit?.(event.message === undefined ? event : { ...event, message: redactor.message(event.message) });
-  };
+  const cancel = (keepListening: boolean): void =>
+    void carrier
+      .cancel(keepListening)
+      .catch((error: unknown) => log.warn({ err: error, callId: record.facts.callId }, 'could not cancel a call'));
+
   return new Promise((resolve) => {
     const finish = (ended: Ended): void => {
       clearTimeout(timer);
-      line.onInterrupt = line.emit = undefined;
+      line.onInterrupt = undefined;
       resolve(ended);
     };
     const giveUp = (ended: Ended): void => {
       line.interruption ??= ended.message;
       finish(unconfirmed(call, ended));
-      carrier
-        .cancel()
-        .catch((error: unknown) => log.warn({ err: error, callId: record.facts.callId }, 'could not cancel a call'));
+      if (record.actionHash === null) return cancel(false);
+      // A slow effect is left to finish: stopping it halfway helps nobody, and its answer is the best evidence.
+      if (ended.status === 'cancelled') cancel(true);
+      const lastChance = setTimeout(() => cancel(false), LATE_ANSWER_MS).unref();
+      call.late = outcome.then((late) => {
+        clearTimeout(lastChance);
+        return late.kind === 'unconfirmed' ? undefined : endingOf(call, late);
+      });
     };
     const timer = setTimeout(
       () =>
@@ -51,14 +73,7 @@ function firstEnding(call: Permitted, carrier: Carrier, { snapshots }: Pick<Part
       tool.timeoutMs,
     );
     line.onInterrupt = () => giveUp({ kind: 'ended', status: 'cancelled', message: line.interruption });
-    void carrier
-      .dispatch(relay)
-      .catch((error: unknown): Outcome => ({
-        kind: 'unconfirmed',
-        code: 'upstream_unavailable',
-        message: messageOf(error),
-      }))
-      .then((outcome) => finish(endingOf(call, outcome)));
+    void outcome.then((first) => finish(endingOf(call, first)));
   });
 }
 
@@ -69,9 +84,6 @@ function endingOf(call: Permitted, outcome: Outcome): Ended {
   if (outcome.kind === 'unconfirmed') return unconfirmed(call, ended);
   return outcome.code === 'tool_changed' ? { ...ended, status: 'denied' } : ended;
 }
-
-export const MAY_HAVE_HAPPENED =
-  'The action may or may not have happened. Do not repeat it; an approver must find out and settle this call.';
 
 /** Above `sandbox`, what was sent and not confirmed may have had its effect. */
 function unconfirmed({ record }: Permitted, ended: Ended): Ended {

@@ -43,7 +43,7 @@ export async function openCredentials(
       const renewed = await upstream.connection();
       return renewed === undefined || call.line.interruption !== undefined ? outcome : send(renewed, emit);
     },
-    cancel: () => registry.cancel({ callId }),
+    cancel: (keepListening) => registry.cancel({ callId, keepListening }),
   };
   return undefined;
 }

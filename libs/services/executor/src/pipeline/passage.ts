@@ -20,7 +20,7 @@ import { type Snapshot, storeUnavailable } from '../tenants/snapshots.ts';
 /** The way to whatever carries a call out. */
 export interface Carrier {
   dispatch(emit: Emit<ToolEvent>): Promise<Outcome>;
-  cancel(): Promise<void>;
+  cancel(keepListening: boolean): Promise<void>;
 }
 
 /** Connects a call with whoever is waiting for it. It outlasts a passage that has to be made again. */
@@ -55,6 +55,8 @@ export interface Passage {
   rules: RuleConfig[];
   gates: string[];
   carrier?: Carrier;
+  /** What the tool says, if anything, after the call has been given up as uncertain. */
+  late?: Promise<Ended | undefined>;
 }
 
 /** The stages after `permission` are reached only with a tool. */

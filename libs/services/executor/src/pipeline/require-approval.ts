@@ -16,15 +16,16 @@ export function requireApproval(call: Permitted, parts: Needs): Promise<Stop | u
 async function awaitPeople(call: Permitted, { approvals, calls }: Needs): Promise<Stop | undefined> {
   const { record, tool, gates, snapshot } = call;
   const joinHash = call.line.attended && !record.approval ? record.facts.requestHash : null;
-  if (record.actionHash !== null && tool.onUncertain === 'refuse') {
-    const earlier = await fromStore(calls.unsettled(record.facts.tenant, record.actionHash));
+  const earlier =
+    record.actionHash === null ? undefined : await fromStore(calls.unsettled(record.facts.tenant, record.actionHash));
+  if (earlier) {
     // A caller that has not yet heard how that call ended is told so by joining it.
-    if (joinHash !== null && earlier?.joinHash === joinHash) return { kind: 'joins', callId: earlier.id };
-    if (earlier)
-      return refuse(
-        'uncertain_unresolved',
-        `The same action, ${earlier.id}, may already have happened. An approver must settle that call before it is tried again.`,
-      );
+    if (joinHash !== null && earlier.joinHash === joinHash) return { kind: 'joins', callId: earlier.id };
+    const doubt = `The same action, ${earlier.id}, may already have happened`;
+    if (tool.onUncertain === 'refuse')
+      return refuse('uncertain_unresolved', `${doubt}. An approver must settle that call before it is tried again.`);
+    record.warning = `${doubt}.`;
+    if (gates.length > 0) gates.push(`the same action, ${earlier.id}, is uncertain and unsettled`);
   }
   if (record.approval) return checkStillTheSame(call);
   if (gates.length === 0) return undefined;

@@ -1,5 +1,5 @@
 import { CREDENTIAL_REFERENCE, type Launch, type ReceiptPayload, type ServerConfig } from '@toolgate/contracts';
-import { endpointOf } from '@toolgate/egress';
+import { openReferences, openUrl } from '../tenants/open-references.ts';
 import type { Snapshot } from '../tenants/snapshots.ts';
 
 export type Credentials = ReceiptPayload['credentials'];
@@ -23,26 +23,11 @@ export function credentialsOf(
 }
 
 /** Opens the server's secrets. The result goes to the registry for one spawn or connection, and is not kept. */
-export function openLaunch(server: ServerConfig, { secrets, config }: Snapshot): Launch {
-  const expand = (text: string, escape = (value: string, _at: number): string => value): string =>
-    text.replace(CREDENTIAL_REFERENCE, (reference, kind: string, name: string, at: number) =>
-      escape((kind === 'secret' ? secrets.open(name) : config.headerVariables[name]) ?? reference, at),
-    );
-  const expandValues = (record: Record<string, string>): Record<string, string> =>
-    Object.fromEntries(Object.entries(record).map(([key, text]) => [key, expand(text)]));
-
-  if (server.url === undefined) {
-    const { command = '', args, env, cwd = null } = server;
-    return { transport: 'stdio', command, args: args.map((text) => expand(text)), env: expandValues(env), cwd };
-  }
-  const template = server.url;
-  // In a query, a secret is one value. Elsewhere it may be a whole URL or path.
-  const url = expand(template, (value, at) =>
-    template.slice(0, at).includes('?') ? encodeURIComponent(value) : value,
-  );
-  // The operator's own URL is allowed. But a tenant's admin sets secrets, so not if one of them decides the host.
-  const [origin = ''] = /^https?:\/\/[^/?#]*/i.exec(template) ?? [];
-  const isOperators = origin !== '' && !origin.includes('${');
-  const allowPrivate = isOperators ? [endpointOf(origin), ...config.allowPrivate] : config.allowPrivate;
-  return { transport: 'http', url, headers: expandValues(server.headers), allowPrivate };
+export function openLaunch({ command = '', args, env, cwd, url, headers }: ServerConfig, snapshot: Snapshot): Launch {
+  const open = (text: string): string => openReferences(text, snapshot);
+  const openValues = (record: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(Object.entries(record).map(([key, text]) => [key, open(text)]));
+  return url === undefined
+    ? { transport: 'stdio', command, args: args.map(open), env: openValues(env), cwd: cwd ?? null }
+    : { transport: 'http', ...openUrl(url, snapshot), headers: openValues(headers) };
 }

@@ -5,7 +5,6 @@ import {
   type ConnectionEnd,
   type DiscoveredTool,
   type Discovery,
-  LIMITS,
   messageOf,
   type Registry,
   type Server,
@@ -13,6 +12,7 @@ import {
   type ToolDefinition,
 } from '@toolgate/contracts';
 import { newId } from '@toolgate/digest';
+import type { Outbox } from '@toolgate/ledger';
 import { dropForgedMetadata, type Redactor } from '@toolgate/sanitizer';
 import { log } from '@toolgate/telemetry';
 import type { Snapshots } from '../tenants/snapshots.ts';
@@ -28,6 +28,7 @@ export interface UpstreamParts {
   registry: Registry;
   snapshots: Snapshots;
   pins: Pins;
+  outbox: Outbox;
 }
 
 export interface UpstreamSpec {
@@ -56,6 +57,7 @@ export class Upstream {
   private found: DiscoveredTool[] | undefined;
   private retry: NodeJS.Timeout | undefined;
   private stopped = false;
+  private announced = Promise.resolve();
 
   constructor(
     readonly spec: UpstreamSpec,
@@ -150,6 +152,7 @@ export class Upstream {
     this.publish(found);
     this.failures = 0;
     this.state = { status: 'up', error: null, stderr: null, protocolVersion };
+    this.announce();
   }
 
   private publishable(found: DiscoveredTool[]): DiscoveredTool[] {
@@ -183,12 +186,34 @@ export class Upstream {
   private markDown({ error, stderr }: ConnectionEnd): void {
     const { redactor, spec } = this;
     const before = this.state.error;
-    const tail = redactor.text(stderr).slice(-LIMITS.errorChars).toWellFormed();
+    const tail = redactor.tail(stderr);
     this.state = { ...this.state, status: 'down', error: redactor.message(error), stderr: tail || null };
-    if (this.state.error !== before)
-      log.warn(
-        { tenant: spec.tenant, server: spec.name, reason: this.state.error, stderr: tail || undefined },
-        'server is down',
+    if (this.state.error === before) return;
+    log.warn(
+      { tenant: spec.tenant, server: spec.name, reason: this.state.error, stderr: tail || undefined },
+      'server is down',
+    );
+    this.announce();
+  }
+
+  /** In turn, so that the stream has the changes in the order in which they happened. */
+  private announce(): void {
+    const { tenant, name: server } = this.spec;
+    const { status, error } = this.state;
+    const tools = this.parts.snapshots.of(tenant).catalog.byServer.get(server) ?? [];
+    const awaitingReview = tools.filter((tool) => tool.status === 'unbound' || tool.status === 'changed').length;
+    const event = {
+      type: 'ServerChange',
+      at: new Date().toISOString(),
+      server,
+      status,
+      error,
+      awaitingReview,
+    } as const;
+    this.announced = this.announced
+      .then(() => this.parts.outbox.announce(tenant, [event]))
+      .catch((cause: unknown) =>
+        log.warn({ tenant, server, reason: messageOf(cause) }, 'could not store a server event'),
       );
   }
 

@@ -17,6 +17,12 @@ export function headerOf(request: FastifyRequest, name: string): string | undefi
   return request.headers[name] as string | undefined;
 }
 
+export function authenticate(executor: Executor, request: FastifyRequest): Promise<Principal> {
+  const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+  if (!token) throw new Refusal('unauthenticated', 'Send a key in the header "Authorization: Bearer KEY".');
+  return executor.authenticate({ keyHash: hashText(token), tenant: headerOf(request, 'toolgate-tenant') ?? null });
+}
+
 /** Decides who may make a request before any of its body is read. A route that declares no access admits nobody. */
 export function admission(executor: Executor, site: Site): (request: FastifyRequest) => Promise<void> {
   const checkSite = sameSiteCheck(site);
@@ -27,12 +33,7 @@ export function admission(executor: Executor, site: Site): (request: FastifyRequ
     checkSite(request.headers.host, request.headers.origin);
     if (access === 'public') return;
 
-    const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
-    if (!token) throw new Refusal('unauthenticated', 'Send a key in the header "Authorization: Bearer KEY".');
-    const principal = await executor.authenticate({
-      keyHash: hashText(token),
-      tenant: headerOf(request, 'toolgate-tenant') ?? null,
-    });
+    const principal = await authenticate(executor, request);
     if (request.is404) throw new Refusal('not_found', 'There is no such route. /openapi.json lists them all.');
     if (access === 'operator' ? !principal.operator : !access.includes(principal.role)) {
       const needed = access === 'operator' ? "the operator's key" : `a key with the role ${access.join(' or ')}`;

@@ -12,11 +12,14 @@ export function refusalResult({ code, message }: Refusal): ToolResult {
 
 /** The tool's own result; or, for a call that has none, text that tells a model what happened and what to do. */
 export function callResult(call: CallState): ToolResult {
-  const { id, status, receipt, approval } = call;
+  const { id, status, receipt, approval, warning } = call;
   const result = call.result ?? errorResult(explain(call));
   return {
     ...result,
-    _meta: { ...result._meta, 'toolgate/call': { id, status, receiptId: receipt?.id, approvalId: approval?.id } },
+    _meta: {
+      ...result._meta,
+      'toolgate/call': { id, status, receiptId: receipt?.id, approvalId: approval?.id, warning },
+    },
   };
 }
 

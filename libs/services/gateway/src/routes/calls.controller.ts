@@ -2,12 +2,13 @@ import { Body, Controller, Inject, Param, Query, Req, Res } from '@nestjs/common
 import { ApiHeader } from '@nestjs/swagger';
 import {
   Call,
-  CallQuery,
+  CallListQuery,
   EXECUTOR,
   type Executor,
   isOpen,
   Label,
   NewCall,
+  NewResolution,
   type Page,
   pageOf,
   type Principal,
@@ -70,7 +71,10 @@ export class CallsController {
     access: EVERY_ROLE,
     answers: { 200: pageOf(Call) },
   })
-  async listCalls(@Who() principal: Principal, @Query({ schema: CallQuery }) query: CallQuery): Promise<Page<Call>> {
+  async listCalls(
+    @Who() principal: Principal,
+    @Query({ schema: CallListQuery }) query: CallListQuery,
+  ): Promise<Page<Call>> {
     const { items, nextCursor } = await this.executor.listCalls({ principal, query });
     return { items: items.map((call) => this.address.withLinks(call)), nextCursor };
   }
@@ -95,6 +99,28 @@ export class CallsController {
   })
   async cancelCall(@Who() principal: Principal, @Param('id', { schema: Label }) id: string): Promise<Call> {
     return this.address.withLinks(await this.executor.cancelCall({ principal, id }));
+  }
+
+  @Route('POST', '/v1/calls/:id/resolution', {
+    summary: 'Settle an uncertain call',
+    access: ['approver', 'admin'],
+    answers: { 200: Call },
+  })
+  async resolveCall(
+    @Who() principal: Principal,
+    @Param('id', { schema: Label }) id: string,
+    @Body({ schema: NewResolution }) resolution: NewResolution,
+  ): Promise<Call> {
+    return this.address.withLinks(await this.executor.resolveCall({ principal, id, resolution }));
+  }
+
+  @Route('DELETE', '/v1/calls/:id/payload', {
+    summary: "Erase an ended call's arguments and result",
+    access: ['admin'],
+    answers: { 204: 'Erased' },
+  })
+  eraseCall(@Who() principal: Principal, @Param('id', { schema: Label }) id: string): Promise<void> {
+    return this.executor.eraseCall({ principal, id });
   }
 
   @Route('GET', '/v1/runs/:id', { summary: 'Read a run', access: EVERY_ROLE, answers: { 200: Run } })

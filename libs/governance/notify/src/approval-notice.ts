@@ -1,0 +1,34 @@
+import type { GatewayEvent } from '@toolgate/contracts';
+
+export type ApprovalRequested = Extract<GatewayEvent, { type: 'ToolApprovalRequest' }>;
+
+/** `title` and `lines` hold names that users chose, so each channel must show them as plain text. */
+export interface Notice {
+  title: string;
+  lines: string[];
+  url: string;
+}
+
+/** It leaves the arguments out: a channel has more readers than approvers, and a decision rests on the exact request. */
+export function approvalNotice({
+  agent,
+  user,
+  tool,
+  tenant,
+  class: toolClass,
+  risk,
+  reasons,
+  expiresAt,
+  approvalId,
+  url = '',
+}: ApprovalRequested): Notice {
+  return {
+    title: `Approval needed: ${tool}`,
+    lines: [
+      `${agent}${user === null ? '' : `, for ${user},`} asks in tenant ${tenant}.`,
+      `Class ${toolClass}, ${risk} risk. Held because ${reasons.join('; ')}.`,
+      `It expires at ${expiresAt}. To read and decide it: toolgate approve ${approvalId}`,
+    ],
+    url,
+  };
+}

@@ -1,0 +1,36 @@
+import type { Notice } from './approval-notice.ts';
+import { type Endpoint, post } from './post.ts';
+
+const LINK_TEXT = 'Open the approval';
+const SLACK_SECTION_CHARS = 3000;
+
+/** The three characters that start markup in Slack's text and in a desktop notification's. */
+export function escapeMarkup(text: string): string {
+  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+}
+
+/** To an incoming webhook. `plain_text` blocks make no mentions or links of a name. */
+export function sendToSlack(endpoint: Endpoint, { title, lines, url }: Notice): Promise<void> {
+  const plain = [title, ...lines].join('\n').slice(0, SLACK_SECTION_CHARS).toWellFormed();
+  const blocks = [
+    { type: 'section', text: { type: 'plain_text', text: plain, emoji: false } },
+    { type: 'section', text: { type: 'mrkdwn', text: `<${escapeMarkup(url)}|${LINK_TEXT}>` } },
+  ];
+  return post(endpoint, JSON.stringify({ text: escapeMarkup(title), mrkdwn: false, blocks }));
+}
+
+/** To a Workflows webhook, as an Adaptive Card. Unlike a TextBlock, a TextRun does not read Markdown. */
+export function sendToTeams(endpoint: Endpoint, { title, lines, url }: Notice): Promise<void> {
+  const body = [title, ...lines].map((text, at) => ({
+    type: 'RichTextBlock',
+    inlines: [{ type: 'TextRun', text, weight: at === 0 ? 'Bolder' : 'Default' }],
+  }));
+  const content = {
+    type: 'AdaptiveCard',
+    version: '1.2',
+    body,
+    actions: [{ type: 'Action.OpenUrl', title: LINK_TEXT, url }],
+  };
+  const attachment = { contentType: 'application/vnd.microsoft.card.adaptive', contentUrl: null, content };
+  return post(endpoint, JSON.stringify({ type: 'message', attachments: [attachment] }));
+}

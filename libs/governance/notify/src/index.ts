@@ -1,0 +1,7 @@
+export * from './approval-notice.ts';
+export * from './chat.ts';
+export * from './deliveries.ts';
+export * from './desktop.ts';
+export * from './email.ts';
+export * from './post.ts';
+export * from './webhook.ts';

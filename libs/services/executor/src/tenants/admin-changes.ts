@@ -1,0 +1,33 @@
+import { actorOf, type AdminAction, type JsonObject, type Principal } from '@toolgate/contracts';
+import type { Outbox } from '@toolgate/ledger';
+import type { Store, Transaction } from '@toolgate/store';
+import type { Snapshots } from './snapshots.ts';
+
+/** The way that an admin changes anything: with a signed entry in the same commit. */
+export class AdminChanges {
+  constructor(
+    private readonly store: Store,
+    private readonly outbox: Outbox,
+    private readonly snapshots: Snapshots,
+  ) {}
+
+  /** The change holds in this process by the time that this resolves. `detailsOf` picks what the log may keep for good. */
+  async make<Result>(
+    principal: Principal,
+    action: AdminAction,
+    change: (transaction: Transaction) => Promise<Result>,
+    detailsOf: (result: Result) => JsonObject,
+  ): Promise<Result> {
+    const result = await this.store.prisma.$transaction(async (transaction) => {
+      const made = await change(transaction);
+      await this.outbox.record(transaction, principal.tenant, actorOf(principal), {
+        kind: 'admin',
+        action,
+        details: detailsOf(made),
+      });
+      return made;
+    });
+    await this.snapshots.refresh();
+    return result;
+  }
+}

@@ -1,0 +1,69 @@
+import { milliseconds } from '@toolgate/contracts';
+import { repeat } from '@toolgate/jobs';
+import { HEARTBEAT_MS } from '@toolgate/ledger';
+import { type CallMachinery, CANCELLED } from './api/calls-api.ts';
+import { SWEEP_MS } from './calls/call-jobs.ts';
+import { recoverCalls } from './calls/recover.ts';
+import { publishCheckpoint } from './events/publish-checkpoint.ts';
+import type { Parts } from './parts.ts';
+import { POLL_MS, type Snapshot } from './tenants/snapshots.ts';
+
+const OUTBOX_MS = 100;
+const TICK_MS = 500;
+const EXPIRY_MS = 60_000;
+
+/** Starts the work that goes on between requests. The returned function stops it. */
+export function startUpkeep(parts: Parts, { active, jobs }: CallMachinery): () => Promise<void> {
+  const { snapshots, owner, signer, sequencer, courier, aftermath, events } = parts;
+
+  /** Runs a task for each tenant at that tenant's own interval. One tenant's failure does not skip the others. */
+  const forEachTenant = (
+    name: string,
+    intervalOf: (snapshot: Snapshot) => number,
+    task: (snapshot: Snapshot) => Promise<void>,
+  ): (() => Promise<void>) => {
+    const startedAt = performance.now();
+    const lastRuns = new Map<string, number>();
+    return repeat(name, TICK_MS, async () => {
+      const failures: unknown[] = [];
+      for (const snapshot of snapshots.all()) {
+        if (performance.now() - (lastRuns.get(snapshot.tenant) ?? startedAt) < intervalOf(snapshot)) continue;
+        lastRuns.set(snapshot.tenant, performance.now());
+        await task(snapshot).catch((error: unknown) => failures.push(error));
+      }
+      if (failures.length > 0) throw failures[0];
+    });
+  };
+
+  const stops = [
+    repeat('reading changes from the store', POLL_MS, () => snapshots.refresh()),
+    repeat('the heartbeat', HEARTBEAT_MS, async () => {
+      await owner.beat();
+      for (const callId of await owner.cancelRequests()) active.interrupt(callId, CANCELLED);
+    }),
+    repeat('the sweep', SWEEP_MS, async () => {
+      await signer.reload();
+      await recoverCalls(parts, active);
+      await jobs.sweep();
+    }),
+    repeat('draining the outbox', OUTBOX_MS, () => sequencer.drain()),
+    repeat('queueing deliveries', OUTBOX_MS, () => courier.queueDue()),
+    repeat('forgetting old keys and events', EXPIRY_MS, async () => {
+      await aftermath.forgetExpiredKeys();
+      await events.forgetOld();
+    }),
+    forEachTenant(
+      'publishing checkpoints',
+      ({ config }) => milliseconds(config.audit.checkpoints.every),
+      (snapshot) => publishCheckpoint(snapshot, parts),
+    ),
+    forEachTenant(
+      'erasing expired payloads',
+      ({ config }) => Math.min(EXPIRY_MS, ...Object.values(config.audit.retention).map(milliseconds)),
+      async ({ tenant, config }) => {
+        while (!active.isDraining && (await aftermath.expire(tenant, config.audit.retention)));
+      },
+    ),
+  ];
+  return async () => void (await Promise.all(stops.map((stop) => stop())));
+}
