@@ -2,14 +2,15 @@ import { openConnection } from './connection.js';
 
 let messagesSent = 0;
 
-/** Has each caller make one call after another until the time is up, and checks every answer. */
-export async function runLoad(contender, { callers, seconds, signal }) {
+/** Has each caller make one call after another until the time is up or `mostCalls` are made, and checks every answer. */
+export async function runLoad(contender, { callers, seconds, signal, mostCalls = Infinity }) {
   const connections = await Promise.all(Array.from({ length: callers }, () => openConnection(contender.port)));
   try {
     const echoes = await Promise.all(connections.map((connection) => contender.caller(connection)));
     const latencies = [];
     const startedAt = performance.now();
     const deadline = startedAt + seconds * 1000;
+    const lastMessage = messagesSent + mostCalls;
 
     const keepCalling = async (echo) => {
       do {
@@ -20,9 +21,11 @@ export async function runLoad(contender, { callers, seconds, signal }) {
         latencies.push(performance.now() - sentAt);
         if (result.isError || result.content?.[0]?.text !== message)
           throw new Error(`${contender.name} gave a wrong answer: ${JSON.stringify(result)}`);
-      } while (performance.now() < deadline);
+      } while (performance.now() < deadline && messagesSent < lastMessage);
     };
     await Promise.all(echoes.map(keepCalling));
+    // Work that is left for later is still work, so the clock runs until it is done.
+    await contender.catchUp?.();
 
     const elapsedSeconds = (performance.now() - startedAt) / 1000;
     return {

@@ -16,8 +16,8 @@ function isOnDisk(folder) {
   }
 }
 
-const checked = (parse, isValid, advice) => (text) => {
-  const value = parse(text);
+const checked = (read, isValid, advice) => (text) => {
+  const value = read(text);
   if (!isValid(value)) throw new InvalidArgumentError(advice);
   return value;
 };
@@ -36,16 +36,36 @@ export function readOptions() {
     .option('--rounds <count>', 'how many times each contender is measured', rounds, 5)
     .option('--seconds <length>', 'the length of one measurement', seconds, 3)
     .option('--warm-up <length>', 'the seconds of load that each contender gets first', seconds, 10)
-    .option('--stores <names>', 'the stores to measure', stores, postgresBin ? STORES : ['embedded'])
+    .option('--stores <names>', 'the stores to measure', stores, postgresBin ? STORES : ['embedded']);
+  const options = parse(command);
+  if (options.stores.includes('postgres') && !postgresBin) command.error('Postgres is not installed.');
+  return options;
+}
+
+export function readAuditOptions() {
+  const receipts = checked(
+    Number,
+    (count) => Number.isInteger(count) && count >= 50_000 && count <= 1e8,
+    'Give 50000 to 100000000.',
+  );
+  const command = new Command('npm run bench:audit --')
+    .description('Measures queries, proofs, export and verify on Postgres, with a history and with a tenth of it.')
+    .option('--receipts <count>', 'the size of the larger history', receipts, 1_000_000);
+  const options = parse(command);
+  if (!postgresBin) command.error('Postgres is not installed.');
+  return options;
+}
+
+function parse(command) {
+  const options = command
     .option(
       '--dir <folder>',
       'where to keep data during the run',
       (text) => resolve(text),
       [tmpdir(), '/var/tmp'].find(isOnDisk),
     )
-    .parse();
-  const options = command.opts();
-  if (options.stores.includes('postgres') && !postgresBin) command.error('Postgres is not installed.');
+    .parse()
+    .opts();
   if (!isOnDisk(options.dir)) command.error('Give --dir a folder that exists on a real disk, not in memory.');
   return options;
 }

@@ -1,7 +1,7 @@
 import { quantile } from './load.js';
 
 export const whole = (number) => Math.round(number).toLocaleString('en-US');
-const twoPlaces = (number) => number.toFixed(2);
+export const twoPlaces = (number) => number.toFixed(2);
 
 function withSpread(values, format) {
   return `${format(quantile(values, 0.5))} (${format(Math.min(...values))} to ${format(Math.max(...values))})`;
@@ -22,6 +22,10 @@ export function reportTable(roundsByName) {
       twoPlaces(quantile(all('p99'), 0.5)),
     ];
   });
+  return markdownTable(header, rows);
+}
+
+export function markdownTable(header, rows) {
   const widths = header.map((_, column) => Math.max(...[header, ...rows].map((row) => row[column].length)));
   return [header, widths.map((width) => '-'.repeat(width)), ...rows]
     .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`)

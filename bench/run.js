@@ -1,8 +1,6 @@
 // `npm run bench`: one echo tool behind Toolgate and behind mcp-proxy, under the same load, in alternating rounds.
-import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
-import { availableParallelism, cpus } from 'node:os';
-import { join } from 'node:path';
 import { MCP_VERSION } from './callers.js';
+import { runBenchmark, stopped } from './harness.js';
 import { runLoad } from './load.js';
 import { MCP_PROXY, startMcpProxy } from './mcp-proxy.js';
 import { readOptions } from './options.js';
@@ -12,12 +10,10 @@ import { startToolgate } from './toolgate.js';
 const CALLER_COUNTS = [32, 1];
 const { rounds, seconds, warmUp, stores, dir } = readOptions();
 
-const stopped = new AbortController();
-for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stopped.abort(new Error('Stopped.')));
 const callsMade = new Map();
 
 async function load(contender, callers, length) {
-  const measured = await runLoad(contender, { callers, seconds: length, signal: stopped.signal });
+  const measured = await runLoad(contender, { callers, seconds: length, signal: stopped });
   callsMade.set(contender, (callsMade.get(contender) ?? 0) + measured.calls);
   return measured;
 }
@@ -43,13 +39,7 @@ async function checkReceipts({ store, contenders, countReceipts }) {
   console.log(counts);
 }
 
-async function benchmark(onCleanUp) {
-  const folder = mkdtempSync(join(dir, 'toolgate-bench-'));
-  onCleanUp(() => rmSync(folder, { recursive: true, force: true }));
-  // Under root, Postgres runs as another user, who must be able to pass through.
-  chmodSync(folder, 0o711);
-
-  console.log(`Node ${process.version}, ${availableParallelism()} cores (${cpus()[0]?.model}), data in ${dir}`);
+async function benchmark({ folder, onCleanUp }) {
   console.log(`Baseline: ${MCP_PROXY}. Clients speak MCP ${MCP_VERSION}.`);
   console.log(`Figures are medians (least to most) of ${rounds} × ${seconds} s, after a warm-up of ${warmUp} s.`);
 
@@ -64,12 +54,4 @@ async function benchmark(onCleanUp) {
   for (const gateway of gateways) await checkReceipts(gateway);
 }
 
-const cleanUps = [];
-try {
-  await benchmark((cleanUp) => cleanUps.unshift(cleanUp));
-} catch (error) {
-  console.error(stopped.signal.aborted ? 'Stopped.' : error);
-  process.exitCode = 1;
-} finally {
-  for (const cleanUp of cleanUps) await cleanUp();
-}
+await runBenchmark(dir, benchmark);

@@ -7,8 +7,8 @@ import { stringify } from 'yaml';
 import { httpCaller, mcpCaller } from './callers.js';
 import { ADMIN_KEY, freePort, spawnServer, startPostgres } from './test-support.js';
 
-const TOOL = 'mcp_bench_echo';
-const CONFIG = {
+export const TOOL = 'mcp_bench_echo';
+export const CONFIG = {
   mcpServers: {
     bench: {
       command: process.execPath,
@@ -42,11 +42,13 @@ export async function startToolgate(store, { folder, onCleanUp }) {
   const probes = await probeStages(new ToolgateClient({ url, key }), secret);
 
   const target = { tool: TOOL, headers: { authorization: `Bearer ${key}` } };
+  // A checkpoint is given only once the log and the event stream cover everything before it.
+  const catchUp = () => admin.getCheckpoint();
   return {
     store,
     contenders: [
-      { name: `/mcp, ${store}`, port, caller: (connection) => mcpCaller(connection, target) },
-      { name: `/v1/calls, ${store}`, port, caller: (connection) => httpCaller(connection, target) },
+      { name: `/mcp, ${store}`, port, catchUp, caller: (connection) => mcpCaller(connection, target) },
+      { name: `/v1/calls, ${store}`, port, catchUp, caller: (connection) => httpCaller(connection, target) },
     ],
     /** The receipts of the load's calls. */
     countReceipts: async () => (await countReceipts(admin)) - probes,
