@@ -9,6 +9,9 @@ agents:
   coder:
     profile: coding # minimal | messaging | coding | full
 
+notify:
+  desktop: true # a notification when a call awaits approval; docs/events.md has Slack, Teams and email
+
 # Entries paste in from Claude, Cursor or VS Code. A tool is callable once it has a class and a grant.
 mcpServers:
 #  files:

@@ -171,8 +171,8 @@ describe('a key that is not implemented is never ignored, even when empty', () =
   });
 });
 
-test.each(['config.md', 'policy.md'])('the examples in docs/%s load', (page) => {
+test.each(['audit.md', 'config.md', 'events.md', 'policy.md'])('the examples in docs/%s load', (page) => {
   const examples = [...read(`../../../../docs/${page}`).matchAll(/^```yaml\r?\n(.*?)^```/gms)];
-  expect(examples.length).toBeGreaterThan(1);
+  expect(examples.length).toBeGreaterThan(0);
   for (const [, example] of examples) expect(load(example)).toHaveProperty('default');
 });
