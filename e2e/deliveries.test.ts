@@ -29,7 +29,7 @@ async function startReceiver() {
     const body = await text(request);
     const status = statuses[request.url]?.shift() ?? 200;
     requests.push({ path: request.url, headers: request.headers, body, status });
-    response.writeHead(status).end();
+    if (request.url !== '/hangs') response.writeHead(status).end();
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const at = (path, part = '') => requests.filter((request) => request.path === path && request.body.includes(part));
@@ -62,7 +62,11 @@ beforeAll(async () => {
       mcpServers: { fx: effectsServer() },
       audit: { checkpoints: { every: '1s' } },
       webhooks: {
-        ends: hook('/ends', ['ToolCallComplete']),
+        hangs: hook('/hangs'),
+        ends: {
+          ...hook('/ends', ['ToolCallComplete']),
+          url: `${receiver.url.replace('//', '//sam:${secret:password}@')}/ends`,
+        },
         witness: hook('/witness', ['LogCheckpoint']),
         chosen: { url: '${secret:chosen}', secret: SECRET, events: ['ToolCallResolved'] },
       },
@@ -79,7 +83,12 @@ beforeAll(async () => {
     },
     { PATH: `${bin}${delimiter}${process.env.PATH}` },
   );
-  for (const [name, value] of Object.entries({ hook: SECRET, slack: 'T0-B0', chosen: `${stranger.url}/private` }))
+  for (const [name, value] of Object.entries({
+    hook: SECRET,
+    password: 'p@ss/word',
+    slack: 'T0-B0',
+    chosen: `${stranger.url}/private`,
+  }))
     await toolgate.admin.putSecret(name, value);
   agent = await toolgate.as('agent', AGENT);
 });
@@ -103,8 +112,15 @@ describe('a webhook', () => {
       timestamp: expect.any(String),
       data: { id: first.headers['webhook-id'], callId: call.id, status: 'succeeded' },
     });
+    expect(atob(second.headers.authorization.replace('Basic ', ''))).toBe('sam:p@ss/word');
     expect(opened(first)).toEqual(opened(second));
     expect(receiver.at('/ends', 'ToolCallStart')).toEqual([]);
+  });
+
+  test('that hangs holds up no other', async () => {
+    const calls = await Promise.all(Array.from({ length: 100 }, () => agent.call({ tool: 'mcp_fx_echo' })));
+    await expect.poll(() => calls.filter(({ id }) => receiver.at('/ends', id).length === 0)).toEqual([]);
+    expect(receiver.at('/hangs').length).toBeLessThan(100);
   });
 
   test('carries checkpoints out of the store', async () => {

@@ -85,7 +85,7 @@ describe('promise 10: history can be proved', () => {
 
   test('an older history shows against a checkpoint or a receipt that the auditor holds', async () => {
     const { lines: older } = await exportOf(auditor);
-    const call = await echo(0);
+    const call = await echo('eyJ0.a-token-that-is.no-receipt');
     const held = { since: await auditor.getCheckpoint(), receipt: JSON.stringify(call) };
     expect(await faultOf({ lines: older, since: held.since })).toContain('entries were dropped');
     expect(await faultOf({ lines: older, receipt: held.receipt })).toContain(
@@ -181,6 +181,15 @@ test('the timer appends checkpoints to a file outside the store, which verify ta
     code: 0,
     stdout: expect.stringContaining(`The first ${size} are those`),
   });
+});
+
+test('stopping the server sends out a last checkpoint', async () => {
+  const config = { mcpServers: { fx: effectsServer() }, audit: { checkpoints: { every: '1d', file: 'last.txt' } } };
+  await toolgate.restart({ config });
+  await echo(0);
+  const checkpoint = await auditor.getCheckpoint();
+  await toolgate.restart();
+  expect(readFileSync(join(toolgate.folder, 'last.txt'), 'utf8')).toBe(checkpoint);
 });
 
 test('after the signing key rotates, old and new receipts verify', async () => {

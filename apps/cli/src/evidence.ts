@@ -1,12 +1,19 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { type Checkpoint, openCheckpoint, splitCheckpoints, TrustedKeys, VerificationFailure } from '@toolgate/proofs';
 
 // Reads the files that an auditor holds.
 
 const COMPACT_JWS = /eyJ[\w-]*\.[\w-]+\.[\w-]+/g;
+const JWS_FIELD = /(?<="jws": ?")[\w.-]+/g;
+
+/** Node's own error for a folder does not say which path it means. */
+export function requireFile(path: string): string {
+  if (statSync(path).isDirectory()) throw new Error(`${path} is a folder, and a file is needed.`);
+  return path;
+}
 
 function readText(file: string): string {
-  const bytes = readFileSync(file);
+  const bytes = readFileSync(requireFile(file));
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch {
@@ -31,9 +38,10 @@ export function readCheckpoints(file: string, keys: TrustedKeys): Checkpoint[] {
   );
 }
 
-/** Every JWS in the file, which may hold bare ones, calls, receipts or CSV. */
+/** The `jws` fields of saved calls or receipts, whose results may hold other tokens; in any other file, every JWS. */
 export async function readReceipts(file: string, keys: TrustedKeys): Promise<string[]> {
-  const receipts = readText(file).match(COMPACT_JWS) ?? [];
+  const text = readText(file);
+  const receipts = text.match(JWS_FIELD) ?? text.match(COMPACT_JWS) ?? [];
   if (receipts.length === 0) throw new VerificationFailure(`${file} holds no receipt.`);
   for (const [at, jws] of receipts.entries()) {
     const fault = await keys.faultIn(jws);

@@ -230,6 +230,7 @@ CREATE TABLE deliveries (
   due_at   timestamptz(3) NOT NULL DEFAULT now()
 );
 CREATE INDEX deliveries_by_due_time ON deliveries (due_at);
+CREATE INDEX deliveries_by_sink ON deliveries (tenant, sink, due_at);
 
 CREATE TABLE pending_restores (
   id           text PRIMARY KEY,

@@ -1,5 +1,5 @@
 import type { ToolgateClient } from '@toolgate/client';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { connect } from '../connect.ts';
 import { download } from '../download.ts';
 import { callerName, printJson, printList } from '../output.ts';
@@ -25,11 +25,11 @@ export function addReceiptsCommand(program: Command): void {
     .option('--to <time>')
     .option('--limit <count>', 'how many to list', wholeNumber(1000), 50)
     .option('--cursor <cursor>', 'continue an earlier list')
-    .option('--csv', 'write every match as CSV, for a spreadsheet')
+    .addOption(new Option('--csv', 'write every match as CSV, for a spreadsheet').conflicts(['limit', 'cursor']))
     .action(async (id: string | undefined, { csv, ...filters }: Filters & { csv?: boolean }) => {
       if (id !== undefined) return printJson(await connect().getReceipt(id));
       if (csv) {
-        const { limit: _limit, cursor: _cursor, ...matching } = filters;
+        const { limit: _default, ...matching } = filters;
         return download(await connect().exportReceipts(matching), undefined);
       }
       const { items, nextCursor } = await connect().listReceipts(filters);

@@ -1,7 +1,7 @@
 import { open } from 'node:fs/promises';
 import { type Verified, VerificationFailure, verifyExport } from '@toolgate/proofs';
 import type { Command } from 'commander';
-import { readCheckpoints, readKeys, readReceipts } from '../evidence.ts';
+import { readCheckpoints, readKeys, readReceipts, requireFile } from '../evidence.ts';
 import { print, printJson, visibleLines } from '../output.ts';
 import { globals } from '../program.ts';
 import { Progress } from '../progress.ts';
@@ -38,7 +38,7 @@ async function verify(file: string, { jwks, since, receipt }: VerifyFlags): Prom
   const keys = readKeys(jwks);
   const checkpoints = since === undefined ? [] : readCheckpoints(since, keys);
   const receipts = receipt === undefined ? [] : await readReceipts(receipt, keys);
-  const handle = await open(file);
+  const handle = await open(requireFile(file));
   const progress = new Progress('Verifying', (await handle.stat()).size);
   async function* lines(): AsyncGenerator<string> {
     let chars = 0;

@@ -42,6 +42,7 @@ export async function backUpTo(file: string, data: string | undefined): Promise<
   requireStore(folder);
   if (process.env.TOOLGATE_DATABASE_URL || folder.tryLock()) return backUp(accessTo(folder), file);
   // An embedded store has one connection, and the running server holds it.
+  console.error('The running server is making the backup, and its calls pause until it has.');
   const { file: written } = await connect().createBackup();
   copyFileSync(written, file, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
   rmSync(written);

@@ -1,7 +1,9 @@
-import { EndStatus, type Page, type Reliability, type ReliabilityQuery } from '@toolgate/contracts';
+import { EndStatus, type Page, Refusal, type Reliability, type ReliabilityQuery } from '@toolgate/contracts';
 import { cursorKey, Prisma, type Store, toPage } from '@toolgate/store';
 
 const DEFAULT_WINDOW_MS = 7 * 86_400_000;
+/** Its one connection serves nobody else meanwhile. */
+const MOST_WHEN_EMBEDDED = 100_000;
 
 interface Figures {
   name: string;
@@ -13,7 +15,7 @@ interface Figures {
 
 /** Outcomes and times per tool or per agent, from the receipts of the seven days before `to` unless `from` is given. */
 export async function reliabilityOf(
-  { prisma }: Store,
+  { prisma, shared }: Store,
   tenant: string,
   query: ReliabilityQuery,
 ): Promise<Page<Reliability>> {
@@ -27,13 +29,23 @@ export async function reliabilityOf(
       .filter((column) => query[column])
       .map((column) => Prisma.sql`${Prisma.raw(column)} = ${query[column]}`),
   ];
+  const where = Prisma.join(conditions, ' AND ');
+  const excess = shared
+    ? []
+    : await prisma.$queryRaw<unknown[]>`SELECT 1 FROM receipts WHERE ${where} OFFSET ${MOST_WHEN_EMBEDDED} LIMIT 1`;
+  if (excess.length > 0) {
+    throw new Refusal(
+      'invalid_request',
+      `The embedded store sums up ${MOST_WHEN_EMBEDDED} receipts at most. Choose a shorter time with from and to, or one agent or tool.`,
+    );
+  }
   const rows = await prisma.$queryRaw<Figures[]>`
     SELECT ${group} AS name,
       ARRAY[${Prisma.join(EndStatus.options.map((status) => Prisma.sql`count(*) FILTER (WHERE status = ${status})`))}]::float8[] AS counts,
       percentile_disc(ARRAY[0.5, 0.95]::float8[]) WITHIN GROUP (ORDER BY duration_ms) AS duration,
       percentile_disc(ARRAY[0.5, 0.95]::float8[]) WITHIN GROUP (ORDER BY wait_ms) AS wait,
       sum(cost) AS cost
-    FROM receipts WHERE ${Prisma.join(conditions, ' AND ')}
+    FROM receipts WHERE ${where}
     GROUP BY 1 ORDER BY 1 LIMIT ${query.limit + 1}`;
   return toPage(rows, query.limit, (row) => row.name, describe);
 }

@@ -1,7 +1,7 @@
 import type { EmailConfig } from '@toolgate/contracts';
 import { dial, EgressRefused } from '@toolgate/egress';
 import type { Notice } from './approval-notice.ts';
-import { type Endpoint, SEND_MS, Undeliverable } from './post.ts';
+import { type Endpoint, loginOf, SEND_MS, Undeliverable } from './post.ts';
 
 export async function sendEmail(
   { url, allowPrivate }: Endpoint,
@@ -10,15 +10,18 @@ export async function sendEmail(
 ): Promise<void> {
   const { createTransport } = await import('nodemailer');
   // Read here and not by nodemailer, which would take a proxy or a program to run from the URL's query.
-  const { protocol, hostname, port: given, username, password } = new URL(url);
+  const server = new URL(url);
+  const { protocol, hostname, port: given } = server;
   const secure = protocol === 'smtps:';
   const host = hostname.replace(/^\[|\]$/g, '');
   const port = Number(given) || (secure ? 465 : 587);
   const connection = await dial(host, port, { allowPrivate }).catch((error: unknown) => {
     throw error instanceof EgressRefused ? new Undeliverable(error.message) : error;
   });
+  // A server that keeps talking would never trip an idle timeout.
+  const deadline = setTimeout(() => connection.destroy(), SEND_MS);
   try {
-    const auth = username ? { user: decodeURIComponent(username), pass: decodeURIComponent(password) } : undefined;
+    const auth = loginOf(server);
     // A password is never sent in the clear.
     const transport = createTransport({
       host,
@@ -27,11 +30,10 @@ export async function sendEmail(
       auth,
       requireTLS: !secure && auth !== undefined,
       connection,
-      greetingTimeout: SEND_MS,
-      socketTimeout: SEND_MS,
     });
     await transport.sendMail({ from, to, subject: title, text: [...lines, '', link].join('\n') });
   } finally {
+    clearTimeout(deadline);
     connection.destroy();
   }
 }

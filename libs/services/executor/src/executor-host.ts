@@ -14,6 +14,7 @@ import { CallJobs } from './calls/call-jobs.ts';
 import { CallRunner } from './calls/call-runner.ts';
 import { CallWatcher } from './calls/call-watcher.ts';
 import { recoverCalls } from './calls/recover.ts';
+import { publishCheckpoint } from './events/publish-checkpoint.ts';
 import { assemble, type ExecutorOptions, type Parts, type Peers } from './parts.ts';
 import { startUpkeep } from './upkeep.ts';
 
@@ -74,6 +75,9 @@ export class ExecutorHost implements BeforeApplicationShutdown, OnApplicationShu
   async onApplicationShutdown(): Promise<void> {
     const close = async (): Promise<void> => {
       await Promise.all([this.machinery.jobs.close(), this.parts.courier.close(), this.stopUpkeep()]);
+      // The last entries get their checkpoint too, however short this process's life was.
+      const withFile = this.parts.snapshots.all().filter(({ config }) => config.audit.checkpoints.file !== undefined);
+      await Promise.allSettled(withFile.map((snapshot) => publishCheckpoint(snapshot, this.parts)));
       await this.parts.owner.resign().catch(() => undefined);
       await this.parts.store.close();
     };

@@ -12,17 +12,19 @@ export async function publishCheckpoint(
   const { size, checkpoint } = heads.describe(log);
   if (size <= log.publishedSize) return;
   const { file } = config.audit.checkpoints;
-  if (file !== undefined) {
-    await mkdir(dirname(file), { recursive: true });
-    // Appended, so that a store which has been rolled back cannot overwrite the evidence of that.
-    await appendFile(file, checkpoint, { flush: true });
-  }
+  // Neither way out waits on the other's success. While the file cannot be written, each try is an event too.
+  const [written] = await Promise.allSettled([file === undefined ? undefined : append(file, checkpoint)]);
   await store.prisma.$transaction(async (transaction) => {
-    const { count } = await transaction.log.updateMany({
-      where: { id: log.id, publishedSize: { lt: size } },
-      data: { publishedSize: size },
-    });
+    const data = { publishedSize: written.status === 'fulfilled' ? size : log.publishedSize };
+    const { count } = await transaction.log.updateMany({ where: { id: log.id, publishedSize: { lt: size } }, data });
     if (count > 0)
       await outbox.announce(tenant, [{ type: 'LogCheckpoint', at: new Date().toISOString(), checkpoint }], transaction);
   });
+  if (written.status === 'rejected') throw written.reason;
+}
+
+/** Appended, so that a store which has been rolled back cannot overwrite the evidence of that. */
+async function append(file: string, checkpoint: string): Promise<void> {
+  await mkdir(dirname(file), { recursive: true });
+  await appendFile(file, checkpoint, { flush: true });
 }
