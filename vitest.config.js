@@ -29,6 +29,7 @@ export default defineConfig({
       endToEnd('once', 'e2e/once', 'embedded'),
       ...stores.map((store) => endToEnd(store, 'e2e', store)),
       // Slow suites, for `npm run test:full`.
+      endToEnd('full-once', 'e2e/full/once', 'embedded'),
       ...stores.map((store) => endToEnd(`full-${store}`, 'e2e/full', store)),
     ],
   },

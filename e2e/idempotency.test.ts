@@ -135,6 +135,33 @@ describe('a fencing token', () => {
     expect(effectsOf(runId)).toEqual([]);
   });
 
+  describe('on a repeat with the same idempotency key', () => {
+    const keyed = (runId, fencingToken, tool = 'mcp_fx_write') =>
+      agent.call({ tool, arguments: { id: runId }, runId, fencingToken }, { idempotencyKey: runId });
+
+    test('fences the old worker off', async () => {
+      const first = await keyed('joined', 1);
+      expect(await keyed('joined', 2)).toEqual(first);
+      expect((await refusalOf(call('joined', 1))).code).toBe('stale_fencing_token');
+    });
+
+    test('takes a held call over', async () => {
+      const held = await keyed('handed over', 1, 'mcp_fx_pay');
+      expect((await keyed('handed over', 2, 'mcp_fx_pay')).id).toBe(held.id);
+      await toolgate.decide(held);
+      expect([(await agent.ended(held)).status, effectsOf('handed over').length]).toEqual(['succeeded', 1]);
+    });
+
+    test("runs the action once, though the old worker's refusal had the key", async () => {
+      await call('freed', 2, 'mcp_fx_echo');
+      const refused = await refusalOf(keyed('freed', 1));
+      expect((await refusalOf(keyed('freed', 1))).call.id).toBe(refused.call.id);
+      const repeats = await Promise.all(Array.from({ length: 10 }, () => keyed('freed', 2)));
+      expect(repeats).toEqual(Array(10).fill({ ...repeats[0], status: 'succeeded' }));
+      expect(effectsOf('freed')).toHaveLength(1);
+    });
+  });
+
   test('travels in _meta over MCP', async () => {
     const client = await mcpClient({ 'toolgate-run': 'fenced over mcp' });
     const withToken = (token) => client.callTool({ name: 'mcp_fx_echo', _meta: { 'toolgate/fencingToken': token } });

@@ -105,8 +105,4 @@ export class Aftermath {
     }
     return most === EXPIRY_BATCH;
   }
-
-  async forgetExpiredKeys(): Promise<void> {
-    await this.store.prisma.$executeRaw`DELETE FROM idempotency_keys WHERE expires_at <= now()`;
-  }
 }

@@ -11,6 +11,7 @@ import type {
 import { cursorKey, type Prisma, type Row, type Store, toPage } from '@toolgate/store';
 import type { Keyring } from '@toolgate/vault';
 import { type CallApproval, type CallFacts, type CallRecord, receiptIdOf } from './call-record.ts';
+import { PUNCTUAL_OWNERS } from './owner.ts';
 import { payloadOf, type Scope, sharedFilters, timeRange } from './receipts.ts';
 
 /** A page ends early rather than hold more than this of arguments. */
@@ -36,17 +37,23 @@ export class CallReader {
     return row?.status as CallStatus | undefined;
   }
 
-  /** The call that holds an idempotency key, and what it was asked with. */
-  findByKey(hash: string): Promise<{ callId: string; fingerprint: string } | null> {
-    return this.store.prisma.idempotencyKey.findFirst({ where: { hash, expiresAt: { gt: new Date() } } });
-  }
-
-  /** An uncertain call for this action that nobody has settled. */
-  async unsettled(tenant: string, actionHash: string): Promise<{ id: string; joinHash: string | null } | undefined> {
+  /**
+   * An uncertain call for this action that nobody has settled; or one that is about to be uncertain, because the
+   * process that runs it has fallen silent. `ownerId` is the asker's own, which it knows to be alive.
+   */
+  async unsettled(
+    { facts: { tenant }, actionHash }: CallRecord,
+    ownerId: string,
+  ): Promise<{ id: string; joinHash: string | null } | undefined> {
     const { rows } = await this.store.pool.query<{ id: string; joinHash: string | null }>({
       name: 'unsettled-call',
-      text: `SELECT id, join_hash AS "joinHash" FROM calls WHERE status = 'uncertain' AND tenant = $1 AND action_hash = $2 LIMIT 1`,
-      values: [tenant, actionHash],
+      text: `
+        SELECT id, join_hash AS "joinHash" FROM calls WHERE status = 'uncertain' AND tenant = $1 AND action_hash = $2
+        UNION ALL
+        SELECT id, join_hash FROM calls WHERE status = 'running' AND tenant = $1 AND action_hash = $2 AND owner <> $3
+          AND owner NOT IN (${PUNCTUAL_OWNERS})
+        LIMIT 1`,
+      values: [tenant, actionHash, ownerId],
     });
     return rows[0];
   }

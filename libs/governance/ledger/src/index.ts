@@ -8,3 +8,4 @@ export * from './owner.ts';
 export * from './receipts.ts';
 export * from './reliability.ts';
 export * from './signer.ts';
+export * from './idempotency-keys.ts';

@@ -5,6 +5,10 @@ export const HEARTBEAT_MS = 1000;
 const LIFE_MS = 10_000;
 /** The owner stops trusting its heartbeat this much sooner than anyone else does. */
 const MARGIN_MS = 2000;
+const LATE_MS = 2000;
+
+/** SQL for the owners whose last heartbeat is not late. */
+export const PUNCTUAL_OWNERS = `SELECT id FROM owners WHERE expires_at > now() + interval '${LIFE_MS - LATE_MS} milliseconds'`;
 
 /** This process's claim on the calls that it runs. It expires by the database's clock unless `beat` renews it. */
 export class Owner {

@@ -4,6 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { SetupError } from '@toolgate/contracts';
 import { builtFile } from '@toolgate/host';
 import type pg from 'pg';
+import { limitSilence } from './postgres.ts';
 
 /** Prisma's own bookkeeping table, so that its tools agree on what has been applied. */
 const CREATE_HISTORY = `
@@ -31,7 +32,7 @@ export async function appliedMigrations(client: pg.ClientBase): Promise<string[]
   return rows.map((row) => row.name);
 }
 
-/** Runs `work` in a transaction on one connection. */
+/** Runs `work` in a transaction on one connection, for however long it takes. */
 export async function inTransaction<Result>(
   pool: pg.Pool,
   mode: string,
@@ -39,7 +40,8 @@ export async function inTransaction<Result>(
 ): Promise<Result> {
   const client = await pool.connect();
   try {
-    await client.query(`BEGIN ${mode}`);
+    limitSilence(client, 0);
+    await client.query(`BEGIN ${mode}; SET LOCAL idle_in_transaction_session_timeout = 0`);
     const result = await work(client);
     await client.query('COMMIT');
     return result;

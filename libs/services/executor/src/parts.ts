@@ -3,7 +3,7 @@ import { type Builtin, Pins, SchemaChecker } from '@toolgate/catalog';
 import { type ConfigByTenant, ConfigRevisions } from '@toolgate/config';
 import { type Adapter, BuiltinRunner, type Registry, type SessionToolContext } from '@toolgate/contracts';
 import { Keys, Runs, Tenants } from '@toolgate/identity';
-import { Aftermath, Owner, Receipts } from '@toolgate/ledger';
+import { Aftermath, IdempotencyKeys, Owner, Receipts } from '@toolgate/ledger';
 import { EventReader, LogReader, Sequencer } from '@toolgate/log';
 import { Courier } from '@toolgate/notify';
 import type { Store } from '@toolgate/store';
@@ -39,6 +39,7 @@ export interface Parts extends Peers, Records, Pick<ExecutorOptions, 'publicUrl'
   pins: Pins;
   schemas: SchemaChecker;
   aftermath: Aftermath;
+  idempotencyKeys: IdempotencyKeys;
   sequencer: Sequencer;
   logs: LogReader;
   events: EventReader;
@@ -103,6 +104,7 @@ export async function assemble(
     schemas: new SchemaChecker(),
     receipts: new Receipts(store),
     approvals: new Approvals(store, ledger, calls),
+    idempotencyKeys: new IdempotencyKeys(store, calls),
     aftermath: new Aftermath(store, keyring, outbox),
     logs: new LogReader(store, heads, sequencer),
     events: new EventReader(store, sequencer),

@@ -49,7 +49,7 @@ export function startUpkeep(parts: Parts, { active, jobs }: CallMachinery): () =
     repeat('draining the outbox', OUTBOX_MS, () => sequencer.drain()),
     repeat('queueing deliveries', OUTBOX_MS, () => courier.queueDue()),
     repeat('forgetting old keys and events', EXPIRY_MS, async () => {
-      await aftermath.forgetExpiredKeys();
+      await parts.idempotencyKeys.forgetExpired();
       await events.forgetOld();
     }),
     forEachTenant(

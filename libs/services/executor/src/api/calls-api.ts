@@ -53,19 +53,16 @@ export function callsApi(parts: Needs, { runner, watcher, active, jobs, started 
       requireAgent(principal);
       await started;
       const outcome = await runner.start(request, emit);
-      if ('record' in outcome) jobs.follow(outcome.record);
-      if ('record' in outcome && (waitMs === null || outcome.record.status !== 'awaiting_approval'))
-        return describeCall(outcome.record);
+      if (outcome.see === undefined) {
+        jobs.follow(outcome.record);
+        if (waitMs === null || outcome.record.status !== 'awaiting_approval') return describeCall(outcome.record);
+      }
       // A call that joins another is answered as that one would be.
-      const id = 'see' in outcome ? outcome.see : outcome.record.facts.callId;
-      return describeCall(
-        await watcher.wait(
-          scopeOf(principal),
-          id,
-          waitMs ?? Infinity,
-          waitMs === null ? (status) => status !== 'running' : hasEnded,
-        ),
-      );
+      const id = outcome.see === undefined ? outcome.record.facts.callId : outcome.see;
+      const isEnough = waitMs === null ? (status: CallStatus): boolean => status !== 'running' : hasEnded;
+      // A call that exists must not be answered as `unavailable`, which says that there is none.
+      const asKnown = (error: unknown): CallRecord | Promise<never> => outcome.record ?? Promise.reject(error);
+      return describeCall(await watcher.wait(scopeOf(principal), id, waitMs ?? Infinity, isEnough).catch(asKnown));
     },
 
     async getCall({ principal, id, waitMs, orApproved }) {
@@ -79,8 +76,9 @@ export function callsApi(parts: Needs, { runner, watcher, active, jobs, started 
       requireAgent(principal);
       await started;
       const record = await watcher.read(scopeOf(principal), id);
-      const outcome = record.status === 'approved' ? await runner.resume(principal.tenant, id, emit) : { record };
-      return describeCall('record' in outcome ? outcome.record : await watcher.read(scopeOf(principal), id));
+      if (record.status !== 'approved') return describeCall(record);
+      const outcome = await runner.resume(principal.tenant, id, emit);
+      return describeCall(outcome.record ?? (await watcher.read(scopeOf(principal), id)));
     },
 
     markDelivered: ({ principal, id }) => approvals.markDelivered(scopeOf(principal), id),

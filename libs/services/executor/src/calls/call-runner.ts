@@ -11,7 +11,7 @@ import { type Arrival, newPassage, resumedPassage } from './open-passage.ts';
 const MOST_PASSAGES = 8;
 
 /** The call as this process last had it; or, when another has taken it over or is the same, where to look. */
-export type Started = { record: CallRecord } | { see: string };
+export type Started = { record: CallRecord; see?: undefined } | { see: string; record?: CallRecord };
 
 function newLine(emit: Line['emit'], attended: boolean, mayDetach: boolean): Line {
   return { emit, attended, mayDetach, dispatched: false, interruption: undefined };
@@ -72,10 +72,9 @@ export class CallRunner {
   private async admit(arrival: Arrival, call: ActiveCall): Promise<Started> {
     const { snapshots, runs } = this.parts;
     const caller = callerOf(arrival.principal);
-    const earlier = arrival.idempotency && (await this.holderOf(arrival.idempotency));
-    if (earlier) return earlier;
-
     for (let passages = 0; passages < MOST_PASSAGES; passages++) {
+      const earlier = arrival.idempotency && (await fromStore(this.join(arrival, arrival.idempotency)));
+      if (earlier) return { see: earlier };
       const run = await fromStore(
         runs.enter(caller, arrival.call.runId ?? null, snapshots.of(caller.tenant).runsRevision),
       );
@@ -87,8 +86,12 @@ export class CallRunner {
       const exit = await runPipeline(passage, this.parts);
       if (exit.kind === 'stored') return { record: passage.record };
       if (exit.kind === 'joins') return { see: exit.callId };
-      if (exit.kind === 'overtaken')
-        return (arrival.idempotency && (await this.holderOf(arrival.idempotency))) ?? { see: arrival.callId };
+      const lostItsKey = arrival.idempotency && passage.record.status === null;
+      if (exit.kind === 'overtaken' && !lostItsKey)
+        return {
+          see: arrival.callId,
+          record: call.line.dispatched ? { ...passage.record, status: 'running' } : undefined,
+        };
     }
     throw new Refusal(
       'unavailable',
@@ -111,14 +114,17 @@ export class CallRunner {
     return { see: callId };
   }
 
-  private async holderOf({ hash, fingerprint }: IdempotencyClaim): Promise<Started | undefined> {
-    const holder = await fromStore(this.parts.calls.findByKey(hash));
-    if (holder && holder.fingerprint !== fingerprint) {
-      throw new Refusal(
-        'idempotency_mismatch',
-        'This idempotency key was used for a call with another tool, arguments or run. Use a new key for a new action.',
-      );
-    }
-    return holder ? { see: holder.callId } : undefined;
+  /** The call that holds the key. A fencing token that comes with the repeat counts as it would on a new call. */
+  private async join({ principal, call }: Arrival, claim: IdempotencyClaim): Promise<string | undefined> {
+    const { idempotencyKeys, runs, snapshots } = this.parts;
+    const holderId = await idempotencyKeys.holderOf(claim);
+    const token = call.fencingToken ?? null;
+    if (holderId === undefined || token === null) return holderId;
+    const holder = await idempotencyKeys.takeOver(principal.tenant, holderId, claim, token);
+    if (!holder) return undefined;
+    const run = await runs.read(holder.facts, holder.facts.runId);
+    await runs.raiseFence(run, token);
+    if (run.fencingToken === null) await snapshots.refresh();
+    return holderId;
   }
 }

@@ -4,7 +4,7 @@ import { requestOf } from '@toolgate/ledger';
 import type { Parts } from '../parts.ts';
 import { fromStore, type Permitted, refuse, type Stop } from './passage.ts';
 
-type Needs = Pick<Parts, 'approvals' | 'calls'>;
+type Needs = Pick<Parts, 'approvals' | 'calls' | 'owner'>;
 
 export function requireApproval(call: Permitted, parts: Needs): Promise<Stop | undefined> | undefined {
   const { record, gates } = call;
@@ -13,11 +13,10 @@ export function requireApproval(call: Permitted, parts: Needs): Promise<Stop | u
     : awaitPeople(call, parts);
 }
 
-async function awaitPeople(call: Permitted, { approvals, calls }: Needs): Promise<Stop | undefined> {
+async function awaitPeople(call: Permitted, { approvals, calls, owner }: Needs): Promise<Stop | undefined> {
   const { record, tool, gates, snapshot } = call;
   const joinHash = call.line.attended && !record.approval ? record.facts.requestHash : null;
-  const earlier =
-    record.actionHash === null ? undefined : await fromStore(calls.unsettled(record.facts.tenant, record.actionHash));
+  const earlier = record.actionHash === null ? undefined : await fromStore(calls.unsettled(record, owner.id));
   if (earlier) {
     // A caller that has not yet heard how that call ended is told so by joining it.
     if (joinHash !== null && earlier.joinHash === joinHash) return { kind: 'joins', callId: earlier.id };

@@ -1,0 +1,49 @@
+import { Refusal } from '@toolgate/contracts';
+import type { Store } from '@toolgate/store';
+import type { CallReader } from './call-reader.ts';
+import type { CallRecord, IdempotencyClaim } from './call-record.ts';
+
+/** Who holds a key. It is claimed in the call's first write. */
+export class IdempotencyKeys {
+  constructor(
+    private readonly store: Store,
+    private readonly calls: CallReader,
+  ) {}
+
+  /** The id of the call that a request with this claim joins, if there is one. */
+  async holderOf({ hash, fingerprint }: IdempotencyClaim): Promise<string | undefined> {
+    const held = await this.store.prisma.idempotencyKey.findFirst({ where: { hash, expiresAt: { gt: new Date() } } });
+    if (held && held.fingerprint !== fingerprint) {
+      throw new Refusal(
+        'idempotency_mismatch',
+        'This idempotency key was used for a call with another tool, arguments or run. Use a new key for a new action.',
+      );
+    }
+    return held?.callId;
+  }
+
+  /**
+   * Hands the key's call to a worker that repeats it with a higher fencing token, and gives that call. One that is held
+   * gets the new token. One that was refused as stale did nothing, so its key is freed, and nothing is given.
+   */
+  async takeOver(
+    tenant: string,
+    id: string,
+    { hash }: IdempotencyClaim,
+    token: number,
+  ): Promise<CallRecord | undefined> {
+    const { prisma } = this.store;
+    await prisma.$executeRaw`
+      UPDATE calls SET fencing_token = ${token}::bigint
+      WHERE tenant = ${tenant} AND id = ${id} AND status IN ('awaiting_approval', 'approved')
+        AND coalesce(fencing_token < ${token}::bigint, true)`;
+    const holder = await this.calls.find({ tenant, id });
+    if (holder?.facts.decision.code !== 'stale_fencing_token' || token <= (holder.fencingToken ?? -1)) return holder;
+    await prisma.idempotencyKey.deleteMany({ where: { hash, callId: id } });
+    return undefined;
+  }
+
+  async forgetExpired(): Promise<void> {
+    await this.store.prisma.$executeRaw`DELETE FROM idempotency_keys WHERE expires_at <= now()`;
+  }
+}
