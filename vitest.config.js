@@ -1,15 +1,21 @@
 import { readFileSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
-import { postgresBin } from './e2e/support/programs.js';
+import { hasRedis, postgresBin } from './e2e/support/programs.js';
 
 const { version } = JSON.parse(readFileSync(new URL('package.json', import.meta.url), 'utf8'));
 
+const canSplit = postgresBin && hasRedis;
 const stores = postgresBin ? ['embedded', 'postgres'] : ['embedded'];
 
 /** On Postgres, every message between the modules also goes through JSON. */
-const endToEnd = (name, folder, store) => ({
+const endToEnd = (name, folder, store, isSplit = false) => ({
   extends: true,
-  test: { name, include: [`${folder}/*.test.ts`], provide: { store }, globalSetup: 'e2e/support/global-setup.js' },
+  test: {
+    name,
+    include: [`${folder}/*.test.ts`],
+    provide: { store, isSplit },
+    globalSetup: 'e2e/support/global-setup.js',
+  },
 });
 
 export default defineConfig({
@@ -29,6 +35,12 @@ export default defineConfig({
       endToEnd('once', 'e2e/once', 'embedded'),
       ...stores.map((store) => endToEnd(store, 'e2e', store)),
       // Slow suites, for `npm run test:full`.
+      ...(canSplit
+        ? [
+            endToEnd('full-split', 'e2e', 'postgres', true),
+            endToEnd('full-replicas', 'e2e/full/replicas', 'postgres', true),
+          ]
+        : []),
       endToEnd('full-once', 'e2e/full/once', 'embedded'),
       ...stores.map((store) => endToEnd(`full-${store}`, 'e2e/full', store)),
     ],

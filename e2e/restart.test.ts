@@ -75,10 +75,6 @@ if (inject('store') === 'postgres') {
   });
 }
 
-test('a second process on the same data folder exits, saying that it is in use', async () => {
-  await expect(startAnother()).rejects.toThrow(/exited with 1:[^]*is in use by another Toolgate process/);
-});
-
 test('secrets, keys, arguments and results are stored nowhere as plain text', async () => {
   await toolgate.admin.putSecret('token', 'plain-secret-value');
   const held = await agent.call({ tool: 'mcp_fx_pay', arguments: { text: 'plain-argument' }, runId: 'plain-run' });

@@ -120,6 +120,7 @@ describe.each(['legacy', 'modern'])('a %s server', (server) => {
   const UNCONFIRMED = [
     ['a 500', (response) => response.writeHead(500).end()],
     ['a 503', (response) => response.writeHead(503, { 'retry-after': '0' }).end()],
+    ['a 421', (response) => response.writeHead(421).end()],
     ['a 408', (response) => response.writeHead(408).end()],
     ['a 307', (response) => response.writeHead(307, { location: '/mcp' }).end()],
     ['a reset', (response) => response.destroy()],
@@ -149,7 +150,6 @@ describe.each(['legacy', 'modern'])('a %s server', (server) => {
 
   test.each([
     ['a 401', (response) => response.writeHead(401, { 'www-authenticate': 'Bearer' }).end()],
-    ['a 421', (response) => response.writeHead(421).end()],
     ['a 429', (response) => response.writeHead(429).end()],
     [
       'a 403 that asks for a scope',

@@ -116,8 +116,8 @@ test('a crash leaves a write uncertain, and the server comes back', async () => 
   await expect.poll(() => inFolder('crashing.methods').match(/^initialize$/gm)).toHaveLength(3);
 });
 
-test('a timeout is passed on as a cancellation', async () => {
-  expect(await call('slow_write', { hang: true })).toMatchObject({ status: 'uncertain', error: { code: 'timeout' } });
+test("a read's timeout is passed on as a cancellation", async () => {
+  expect(await call('slow_look', { hang: true })).toMatchObject({ status: 'failed', error: { code: 'timeout' } });
   await expect.poll(() => inFolder('slow.methods')).toContain('notifications/cancelled');
 });
 

@@ -27,6 +27,10 @@ async function bundle() {
   await build({
     input: {
       cli: 'apps/cli/src/main.ts',
+      'toolgate-gateway': 'apps/gateway/src/main.ts',
+      'toolgate-executor-host': 'apps/executor-host/src/main.ts',
+      'toolgate-mcp-registry': 'apps/mcp-registry/src/main.ts',
+      'toolgate-tool-adapter': 'apps/tool-adapter/src/main.ts',
       client: 'libs/client/src/index.ts',
       'store-worker': 'libs/platform/store/src/embedded/worker.ts',
       'schema-worker': 'libs/governance/catalog/src/schema/worker.ts',

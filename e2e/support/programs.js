@@ -15,3 +15,5 @@ export const postgresBin = [...debianFolders.toReversed(), ...(process.env.PATH 
 export const hasBubblewrap =
   spawnSync('bwrap', ['--unshare-all', '--unshare-user', '--disable-userns', '--ro-bind', '/', '/', 'true']).status ===
   0;
+
+export const hasRedis = spawnSync('redis-server', ['--version']).status === 0;

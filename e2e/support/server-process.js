@@ -20,26 +20,34 @@ export function cleanEnvironment(extra) {
 }
 
 /** Runs the built `toolgate serve`. Resolves when it is ready, and rejects with its output if it exits first. */
-export async function spawnServer(args, env) {
-  const child = spawn(process.execPath, [cli, 'serve', ...args], {
-    env: cleanEnvironment({ TOOLGATE_ADMIN_KEY: ADMIN_KEY, TOOLGATE_MASTER_KEY: MASTER_KEY, ...env }),
-    stdio: ['ignore', 'pipe', 'pipe'],
-  });
+export function spawnServer(args, env) {
+  return launch([cli, 'serve', ...args], { TOOLGATE_ADMIN_KEY: ADMIN_KEY, TOOLGATE_MASTER_KEY: MASTER_KEY, ...env })
+    .ready;
+}
+
+/** Starts a built command. Its `ready` resolves with it. */
+export function launch(args, env) {
+  const child = spawn(process.execPath, args, { env: cleanEnvironment(env), stdio: ['ignore', 'pipe', 'pipe'] });
   let output = '';
   const exited = once(child, 'close');
-  await new Promise((resolve, reject) => {
-    for (const stream of [child.stdout, child.stderr]) {
-      stream.setEncoding('utf8').on('data', (text) => (output += text).includes('Toolgate is ready') && resolve());
-    }
-    exited.then(([code]) => reject(new Error(`toolgate serve exited with ${code}:\n${output}`)));
-  });
-  return {
+  const started = {
     pid: child.pid,
     output: () => output,
+    signal: (signal) => child.kill(signal),
     /** Resolves with the exit code. */
     async stop(signal = 'SIGTERM') {
       child.kill(signal);
+      child.kill('SIGCONT');
       return (await exited)[0];
     },
   };
+  started.ready = new Promise((resolve, reject) => {
+    const hear = (text) => (output += text);
+    child.stderr.setEncoding('utf8').on('data', hear);
+    child.stdout
+      .setEncoding('utf8')
+      .on('data', (text) => /Toolgate (\S+ )?is ready/.test(hear(text)) && resolve(started));
+    exited.then(([code]) => reject(new Error(`${args.join(' ')} exited with ${code}:\n${output}`)));
+  });
+  return started;
 }

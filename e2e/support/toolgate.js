@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { ToolgateClient } from '@toolgate/client';
 import { inject } from 'vitest';
 import { stringify } from 'yaml';
+import { Cluster } from './cluster.js';
 import { freePort } from './ports.js';
 import { createDatabase } from './postgres.js';
 import { ADMIN_KEY, cleanEnvironment, cli, root, spawnServer } from './server-process.js';
@@ -29,38 +30,49 @@ export function runCli(args, { env, input = '', cwd } = {}) {
   });
 }
 
-/** The built server, on this test project's store, in a scratch folder of its own. */
+/** The built product, on this test project's store and as one process or split, in a scratch folder of its own. */
 export class Toolgate {
   folder = scratchFolder();
   data = join(this.folder, 'data');
   configFile = join(this.folder, 'toolgate.yaml');
 
   /** `config` is an object, YAML text, or a function of the scratch folder that gives either. */
-  static async start(config, env = {}) {
+  static async start(config, env, options) {
+    const toolgate = await Toolgate.prepare(env, options);
+    await toolgate.restart({ config });
+    return toolgate;
+  }
+
+  /** When split, `env` is the executors' alone. `shared` is every process's. */
+  static async prepare(env = {}, { isSplit = inject('isSplit'), shared } = {}) {
     const toolgate = new Toolgate();
+    Object.assign(toolgate, { isSplit, shared });
     toolgate.port = await freePort();
     toolgate.url = `http://127.0.0.1:${toolgate.port}`;
     toolgate.admin = toolgate.client(ADMIN_KEY);
     toolgate.env = env;
     if (inject('store') === 'postgres') {
       const url = env.TOOLGATE_DATABASE_URL ?? (await createDatabase(inject('postgresUrl')));
-      toolgate.env = { TOOLGATE_DATABASE_URL: url, TOOLGATE_MODULE_LINK: 'json', ...env };
+      const link = isSplit ? { TOOLGATE_REDIS_URL: inject('redisUrl') } : { TOOLGATE_MODULE_LINK: 'json' };
+      toolgate.env = { TOOLGATE_DATABASE_URL: url, ...link, ...env };
     } else if (!env.TOOLGATE_DATABASE_URL)
       cpSync(inject('emptyStore'), join(toolgate.data, 'store'), { recursive: true });
-    await toolgate.restart({ config });
     return toolgate;
   }
 
   /** Stops the server with `signal` if it is running, and starts it again on the same port and store. */
   async restart({ config, signal } = {}) {
     await this.process?.stop(signal);
+    if (config !== undefined) this.writeConfig(config);
+    const args = ['--config', this.configFile, '--data', this.data, '--port', String(this.port)];
+    this.process = await (this.isSplit
+      ? (await Cluster.plan(this)).start()
+      : spawnServer(args, { ...this.shared, ...this.env }));
+  }
+
+  writeConfig(config) {
     const described = typeof config === 'function' ? config(this.folder) : config;
-    if (described !== undefined)
-      writeFileSync(this.configFile, typeof described === 'string' ? described : stringify(described));
-    this.process = await spawnServer(
-      ['--config', this.configFile, '--data', this.data, '--port', String(this.port)],
-      this.env,
-    );
+    writeFileSync(this.configFile, typeof described === 'string' ? described : stringify(described));
   }
 
   async remove() {

@@ -39,13 +39,15 @@ export type ErrorCode = z.infer<typeof ErrorCode>;
 /** `code` and `message` are public and say what to do; `cause` is for the log alone. */
 export class Refusal extends Error {
   override readonly name = 'Refusal';
+  readonly retryAfterSeconds: number | undefined;
 
   constructor(
     readonly code: RefusalCode,
     detail: string,
-    options?: ErrorOptions,
+    options?: ErrorOptions & { retryAfterSeconds?: number },
   ) {
     super(detail, options);
+    this.retryAfterSeconds = options?.retryAfterSeconds;
   }
 }
 

@@ -25,3 +25,4 @@ export * from './services/dispatch.ts';
 export * from './services/executor.ts';
 export * from './services/registry.ts';
 export * from './tool.ts';
+export * from './services/link.ts';

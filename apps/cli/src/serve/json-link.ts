@@ -14,7 +14,9 @@ function overJson(service: Record<string, Method>): object {
       try {
         return viaJson(await method.call(service, viaJson(request), emit && ((event) => emit(viaJson(event)))));
       } catch (error) {
-        throw error instanceof Refusal ? new Refusal(error.code, error.message) : new Error(messageOf(error));
+        throw error instanceof Refusal
+          ? new Refusal(error.code, error.message, { retryAfterSeconds: error.retryAfterSeconds })
+          : new Error(messageOf(error));
       }
     };
   // Nest calls lifecycle hooks on the service itself, and must not find them on the link as well.

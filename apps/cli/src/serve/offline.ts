@@ -3,15 +3,9 @@ import { dirname } from 'node:path';
 import { SetupError } from '@toolgate/contracts';
 import { backUp, restore, type Restored, rotateMasterKey, type StoreAccess } from '@toolgate/executor';
 import { DataFolder } from '@toolgate/host';
+import { settings } from '@toolgate/service';
 import { connect } from '../connect.ts';
-import {
-  decodeMasterKey,
-  existingMasterKey,
-  lockedFolder,
-  MASTER_KEY_FILE,
-  newMasterKey,
-  storeLocation,
-} from './settings.ts';
+import { existingMasterKey, lockedFolder, MASTER_KEY_FILE, newMasterKey, storeLocation } from './settings.ts';
 
 // Commands that open the store themselves, found from the same settings as `serve` uses.
 
@@ -58,7 +52,7 @@ export async function changeMasterKey(data: string | undefined): Promise<{ retir
   const folder = takeFolder(data);
   const access = accessTo(folder);
   const { TOOLGATE_MASTER_KEY: current, TOOLGATE_NEW_MASTER_KEY: given } = process.env;
-  const next = given ? decodeMasterKey(given, 'TOOLGATE_NEW_MASTER_KEY') : undefined;
+  const next = given ? settings.decodeMasterKey(given, 'TOOLGATE_NEW_MASTER_KEY') : undefined;
   if (current) {
     if (!next)
       throw new SetupError('Set TOOLGATE_NEW_MASTER_KEY to the new key. Make one with `openssl rand -base64 32`.');
@@ -68,7 +62,7 @@ export async function changeMasterKey(data: string | undefined): Promise<{ retir
 
   // Both keys are on disk before the store changes, so after a crash this command can finish what it began.
   const nextText = folder.readOrCreate(NEXT_KEY_FILE, () => next?.toString('base64') ?? newMasterKey());
-  await rotateMasterKey(access, decodeMasterKey(nextText, folder.file(NEXT_KEY_FILE)));
+  await rotateMasterKey(access, settings.decodeMasterKey(nextText, folder.file(NEXT_KEY_FILE)));
   const retired = `${MASTER_KEY_FILE}.retired-${Date.now()}`;
   folder.write(retired, access.masterKey.toString('base64'));
   folder.write(MASTER_KEY_FILE, nextText);

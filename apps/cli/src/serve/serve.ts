@@ -1,19 +1,19 @@
 import 'reflect-metadata';
 import { existsSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { DynamicModule, Type } from '@nestjs/common';
 import { AdapterModule } from '@toolgate/adapter';
 import { type ConfigByTenant, EMPTY_CONFIG, loadConfig } from '@toolgate/config';
-import { ADAPTER, DEFAULT_TENANT, EXECUTOR, REGISTRY } from '@toolgate/contracts';
+import { ADAPTER, type Address, DEFAULT_TENANT, EXECUTOR, REGISTRY } from '@toolgate/contracts';
 import { hashText } from '@toolgate/digest';
 import { ExecutorModule } from '@toolgate/executor';
 import { type Gateway, GatewayModule, listen } from '@toolgate/gateway';
+import type { DataFolder } from '@toolgate/host';
 import { RegistryModule } from '@toolgate/registry';
-import { log } from '@toolgate/telemetry';
+import { runUntilStopped, settings } from '@toolgate/service';
 import type { ServeFlags } from '../commands/serve.ts';
 import { LOCAL_FILES } from '../connect.ts';
 import { jsonLink } from './json-link.ts';
-import { lockedFolder, masterKey, operatorKey, publicUrl, storeLocation } from './settings.ts';
+import { lockedFolder, masterKey, operatorKey, storeLocation } from './settings.ts';
 
 const DEFAULT_CONFIG = 'toolgate.yaml';
 
@@ -21,46 +21,44 @@ const DEFAULT_CONFIG = 'toolgate.yaml';
 export async function serve({ config, data, host, port }: ServeFlags): Promise<void> {
   const configs = readConfig(config);
   const folder = lockedFolder(data);
-  let reachedAt = '';
+  const gateway = await runUntilStopped('toolgate', host, () => compose(configs, folder, { host, port }));
+  console.log(`Toolgate is ready at ${gateway.publicUrl}, with its data in ${folder.path}`);
+}
 
+async function compose(configs: ConfigByTenant, folder: DataFolder, address: Address): Promise<Gateway> {
+  const maxRequests = settings.maxRequests();
+  let reachedAt = '';
   const link =
     process.env.TOOLGATE_MODULE_LINK === 'json'
       ? jsonLink
       : (module: Type | DynamicModule): Type | DynamicModule => module;
-  const executor = ExecutorModule.register(
+  const executor = ExecutorModule.together(
     {
       store: storeLocation(folder),
+      redisUrl: settings.redisUrl(),
       masterKey: masterKey(folder),
       operatorKeyHash: hashText(operatorKey(folder)),
       configs,
       dataFolder: folder.path,
       publicUrl: () => reachedAt,
+      maxRequests,
     },
     [link(RegistryModule, REGISTRY), link(AdapterModule.register({ dataFolder: folder.path }), ADAPTER)],
+    settings.peerAddress(),
   );
   const gateway = await listen(GatewayModule.register([link(executor, EXECUTOR)]), {
-    host,
-    port,
-    publicUrl: publicUrl(),
+    ...address,
+    publicUrl: settings.publicUrl(),
+    allowedHosts: settings.allowedHosts(),
+    maxRequests,
   });
   reachedAt = gateway.publicUrl;
   folder.write(LOCAL_FILES.url, gateway.localUrl);
-  stopOnSignal(gateway);
-  process.on('unhandledRejection', (error) => log.error({ err: error }, 'unhandled rejection'));
-
-  while (!(await gateway.isReady())) await sleep(20);
-  console.log(`Toolgate is ready at ${gateway.publicUrl}, with its data in ${folder.path}`);
+  return gateway;
 }
 
 function readConfig(file: string | undefined): ConfigByTenant {
   if (file !== undefined || existsSync(DEFAULT_CONFIG)) return loadConfig(file ?? DEFAULT_CONFIG, process.env);
   console.error(`There is no ${DEFAULT_CONFIG} here, so no servers are set up. \`toolgate init\` writes one.`);
   return { [DEFAULT_TENANT]: EMPTY_CONFIG };
-}
-
-function stopOnSignal(gateway: Gateway): void {
-  let stopping: Promise<void> | undefined;
-  // A terminal and the script that started this may each send the signal, so a second one changes nothing.
-  const stop = (): void => void (stopping ??= gateway.close().then(() => process.exit(0)));
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop);
 }

@@ -44,6 +44,8 @@ export type CallState = Omit<Call, 'approval'> & {
 };
 
 export interface StartCall {
+  /** Chosen by the sender, so that it can ask after the call if the reply is lost. */
+  callId: string;
   call: NewCall;
   idempotencyKey: string | null;
   /** Once approved, an attended call runs only when its caller asks, through `resumeCall`. */
@@ -55,11 +57,16 @@ export interface StartCall {
 
 export interface CallsApi {
   startCall(request: As<StartCall>, emit?: Emit<ToolEvent>): Promise<CallState>;
+  /** Answers as a `startCall` whose reply was lost would have, and sends nothing to any tool. */
+  findLostCall(request: As<StartCall>): Promise<CallState>;
   /** Waits up to `waitMs` for the call to end or, with `orApproved`, to be ready for `resumeCall`. */
   getCall(request: As<{ id: string; waitMs: number; orApproved?: boolean }>): Promise<CallState>;
   resumeCall(request: As<{ id: string }>, emit?: Emit<ToolEvent>): Promise<CallState>;
   /** The caller has an attended call's outcome, so the same request starts a new call from now on. */
   markDelivered(request: As<{ id: string }>): Promise<void>;
+  /** Notes that an MCP client has cancelled the request that `waiter` names, which any gateway may be holding. */
+  abandonWait(request: As<{ waiter: string }>): Promise<void>;
+  timesAbandoned(request: As<{ waiter: string }>): Promise<number>;
   listCalls(request: As<{ query: CallListQuery }>): Promise<Page<CallState>>;
   cancelCall(request: As<{ id: string }>): Promise<CallState>;
   resolveCall(request: As<{ id: string; resolution: NewResolution }>): Promise<CallState>;

@@ -31,12 +31,22 @@ export interface DiscoveredTool {
 export interface Discovery {
   protocolVersion: string;
   tools: DiscoveredTool[];
+  /** Another connection to the same instance has been told already, so this is no news to announce. */
+  isEcho?: boolean;
 }
 
 export interface ConnectionEnd {
   error: string;
   /** Neither redacted nor cut to size yet. */
   stderr: string;
+  isEcho?: boolean;
+}
+
+export interface ConnectRequest {
+  connectionId: string;
+  /** Connections with the same key share one process or session, which ends with the last of them. */
+  instanceKey: string;
+  launch: Launch;
 }
 
 export interface UpstreamRequest {
@@ -51,7 +61,7 @@ export interface UpstreamRequest {
 /** Holds the connections to MCP servers. */
 export interface Registry extends Dispatcher<UpstreamRequest> {
   /** Emits the server's tools once connected and whenever they change, and replies when the connection has ended. */
-  connect(request: { connectionId: string; launch: Launch }, emit: Emit<Discovery>): Promise<ConnectionEnd>;
-  /** Ends a connection once its calls in flight are answered. */
+  connect(request: ConnectRequest, emit: Emit<Discovery>): Promise<ConnectionEnd>;
+  /** Ends a connection. Its calls in flight are still answered. */
   disconnect(request: { connectionId: string }): Promise<void>;
 }

@@ -17,6 +17,7 @@ export interface HoldTerms {
   reasons: string[];
   expiresInMs: number;
   holdMs: number;
+  traceparent?: string;
 }
 
 /** The call is now held; or it is the same as one that is; or another call took its idempotency key first. */
@@ -34,7 +35,7 @@ export class Approvals {
     private readonly calls: CallReader,
   ) {}
 
-  hold(record: CallRecord, { reasons, expiresInMs, holdMs }: HoldTerms): Promise<Hold> {
+  hold(record: CallRecord, { reasons, expiresInMs, holdMs, traceparent }: HoldTerms): Promise<Hold> {
     const { tenant, agent, user, callId } = record.facts;
     return this.store.prisma.$transaction(async (transaction) => {
       await lockUntilCommit(transaction, JSON.stringify(['held calls', tenant, agent, user]));
@@ -58,7 +59,7 @@ export class Approvals {
       const held = await this.ledger.advance({ ...record, approval }, 'awaiting_approval', transaction);
       if (!held) return undefined;
       await transaction.approval.createMany({
-        data: { tenant, id: approval.id, callId, reasons: JSON.stringify(reasons), holdMs, expiresAt },
+        data: { tenant, id: approval.id, callId, reasons: JSON.stringify(reasons), holdMs, expiresAt, traceparent },
       });
       return { held: held as GatedCall };
     });

@@ -136,12 +136,13 @@ export class CallReader {
   }
 }
 
-function approvalOf({ id, reasons, decisions, expiresAt, holdMs }: Row.Approval): CallApproval {
+function approvalOf({ id, reasons, decisions, expiresAt, holdMs, traceparent }: Row.Approval): CallApproval {
   return {
     id,
     reasons: JSON.parse(reasons) as string[],
     decisions: JSON.parse(decisions) as Decision[],
     expiresAt: expiresAt.toISOString(),
     holdMs,
+    traceparent: traceparent ?? undefined,
   };
 }

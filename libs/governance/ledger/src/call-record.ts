@@ -25,6 +25,8 @@ export interface CallApproval {
   decisions: Decision[];
   expiresAt: string;
   holdMs: number;
+  /** Of the span that held the call. */
+  traceparent?: string;
 }
 
 export interface CallRecord {

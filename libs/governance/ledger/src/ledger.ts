@@ -5,6 +5,7 @@ import { eventsOf } from './call-events.ts';
 import { type CallRecord, type Ending, receiptIdOf } from './call-record.ts';
 import { GroupCommit } from './group-commit.ts';
 import { leafOf } from './outbox.ts';
+import { reportEnding } from './report-ending.ts';
 import type { Signer } from './signer.ts';
 import { type CallWrite, parametersOf, WRITE_CALLS } from './write-calls.ts';
 
@@ -28,7 +29,7 @@ export class Ledger {
   }
 
   /** Ends the call, and stores its signed receipt in the same commit. */
-  end(record: CallRecord, ending: Ending, transaction?: Transaction): Promise<CallRecord | undefined> {
+  async end(record: CallRecord, ending: Ending, transaction?: Transaction): Promise<CallRecord | undefined> {
     const { status, stage, code = null, message, result } = ending;
     const facts = { ...record.facts, decision: { ...record.facts.decision, stage, code } };
     const payload: ReceiptPayload = {
@@ -49,7 +50,9 @@ export class Ledger {
     const receipt = { id: payload.id, jws: this.signer.sign(payload) };
     const actionHash = status === 'uncertain' ? record.actionHash : null;
     const ended = { ...record, facts, status, message, result, receipt, actionHash, owner: null };
-    return this.write(record, ended, payload, transaction);
+    const written = await this.write(record, ended, payload, transaction);
+    if (written) reportEnding(payload);
+    return written;
   }
 
   private async write(

@@ -51,6 +51,13 @@ export class Owner {
     await this.store.prisma.owner.deleteMany({ where: { id: this.currentId } });
   }
 
+  async others(): Promise<Set<string>> {
+    if (!this.store.shared) return new Set();
+    const rows = await this.store.prisma.$queryRaw<{ id: string }[]>`
+      SELECT id FROM owners WHERE id <> ${this.currentId} AND expires_at > now()`;
+    return new Set(rows.map(({ id }) => id));
+  }
+
   /** Running calls that no other live process owns. A store that is not shared has no other, so none is waited for. */
   async unownedByOthers(): Promise<{ tenant: string; id: string }[]> {
     const { prisma, shared } = this.store;

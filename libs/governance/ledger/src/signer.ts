@@ -67,6 +67,11 @@ export class Signer implements NoteSigner {
     return describe(await transaction.signingKey.create({ data: await this.newKey(count + 1) }));
   }
 
+  /** Names the installation for good: the id of its first key. */
+  async installation(): Promise<string> {
+    return (await this.store.prisma.signingKey.findUniqueOrThrow({ where: { version: 1 } })).kid;
+  }
+
   /** Retired keys too, so that old receipts still verify. */
   async publicKeys(): Promise<Jwks> {
     return { keys: (await this.store.prisma.signingKey.findMany({ orderBy: { version: 'desc' } })).map(describe) };

@@ -5,7 +5,7 @@ import { eventId, numbered, type Sequencer } from './sequencer.ts';
 const KEPT = '24 hours';
 const EXPIRED = `Events are kept for ${KEPT}, and some after that one have expired`;
 const BATCHES_PER_READ = 4;
-/** Events that another process adds are noticed this late at most. */
+/** Events whose signal was lost are noticed this late at most. */
 const POLL_MS = 500;
 
 export interface EventPage {

@@ -1,5 +1,5 @@
 import type { EventBody, GatewayEvent } from '@toolgate/contracts';
-import { WakeUps } from '@toolgate/jobs';
+import { Signals, WakeUps } from '@toolgate/jobs';
 import type { OutboxItem } from '@toolgate/ledger';
 import { binaryArray, type Row, type Store, type Transaction } from '@toolgate/store';
 import type { LogHeads } from './log-heads.ts';
@@ -26,15 +26,18 @@ export type EventHandler = (transaction: Transaction, tenant: string, events: ()
 
 /** Moves what has been committed to the outbox into its tenant's Merkle tree and event stream, in batches. */
 export class Sequencer {
-  /** By tenant, when this process has added to its events. */
-  readonly added = new WakeUps();
+  /** By tenant, when its events have been added to. */
+  readonly added: WakeUps;
   private readonly latest = new Map<string, Promise<unknown>>();
 
   constructor(
     private readonly store: Store,
     private readonly heads: LogHeads,
     private readonly handle: EventHandler,
-  ) {}
+    signals = new Signals(),
+  ) {
+    this.added = new WakeUps(signals, 'events');
+  }
 
   /** One batch for each tenant that has something waiting, again and again until none has much. */
   async drain(): Promise<void> {
@@ -69,7 +72,7 @@ export class Sequencer {
       turn.catch(() => undefined),
     );
     const { count, ...placed } = await turn;
-    if (count > 0) this.added.wake(tenant);
+    if (count > 0) this.added.wakeEverywhere(tenant);
     return placed;
   }
 

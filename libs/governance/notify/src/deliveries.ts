@@ -1,6 +1,6 @@
 import { type GatewayEvent, messageOf } from '@toolgate/contracts';
 import { newId } from '@toolgate/digest';
-import { type JobQueue, openJobQueue } from '@toolgate/jobs';
+import type { Broker, JobQueue } from '@toolgate/jobs';
 import type { Store, Transaction } from '@toolgate/store';
 import { log } from '@toolgate/telemetry';
 import { NotAccepted, SEND_MS, Undeliverable } from './post.ts';
@@ -51,9 +51,10 @@ export class Courier {
 
   constructor(
     private readonly store: Store,
+    broker: Broker,
     private readonly send: (delivery: Delivery) => Promise<void>,
   ) {
-    this.turns = openJobQueue(store, 'deliver', { concurrency: SINKS_AT_ONCE, handle: (sink) => this.takeTurn(sink) });
+    this.turns = broker.queue('deliver', { concurrency: SINKS_AT_ONCE, handle: (sink) => this.takeTurn(sink) });
   }
 
   /** Stores deliveries in the transaction that gives their events a place, so that none is lost or made up. */

@@ -1,3 +1,4 @@
 export * from './built-files.ts';
 export * from './data-folder.ts';
 export * from './version.ts';
+export * from './line-reader.ts';

@@ -1,6 +1,15 @@
-/** Lets a loop that polls the store hear at once of a change that this process made. */
+import type { Signals } from './signals.ts';
+
+/** Lets a loop that polls the store hear at once of a change. */
 export class WakeUps {
   private readonly waiting = new Map<string, Set<() => void>>();
+
+  constructor(
+    private readonly signals: Signals,
+    private readonly topic: string,
+  ) {
+    signals.on(topic, (key) => this.wake(key));
+  }
 
   /** Resolves at the next `wake` for the key, or after `mostMs`. Call it before reading, so that no change is missed. */
   next(key: string, mostMs: number): Promise<void> {
@@ -20,6 +29,12 @@ export class WakeUps {
 
   wake(key: string): void {
     for (const wake of this.waiting.get(key) ?? []) wake();
+  }
+
+  /** In the other processes too. */
+  wakeEverywhere(key: string): void {
+    this.wake(key);
+    this.signals.send(this.topic, key);
   }
 
   wakeAll(): void {

@@ -15,7 +15,7 @@ const FORMAT = 'toolgate-backup';
 const BATCH_BYTES = 1024 * 1024;
 const ROWS_PER_FETCH = 2000;
 /** Others refer to these, so they are loaded first. */
-const PARENT_TABLES = ['tenants', 'calls'];
+const PARENT_TABLES = ['tenants', 'calls', 'replicas'];
 
 export interface BackupHeader {
   format: typeof FORMAT;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BeforeApplicationShutdown, OnApplicationShutdown } from '@nestjs/common';
 import type { Executor } from '@toolgate/contracts';
-import { openStore } from '@toolgate/store';
+import { openStore, type Store } from '@toolgate/store';
 import { filterLog } from '@toolgate/telemetry';
 import { accessApi } from './api/access-api.ts';
 import { approvalsApi } from './api/approvals-api.ts';
@@ -11,12 +11,17 @@ import { catalogApi } from './api/catalog-api.ts';
 import { operatorApi } from './api/operator-api.ts';
 import { ActiveCalls } from './calls/active-calls.ts';
 import { CallJobs } from './calls/call-jobs.ts';
+import { CallLimits } from './calls/call-limits.ts';
 import { CallRunner } from './calls/call-runner.ts';
 import { CallWatcher } from './calls/call-watcher.ts';
 import { recoverCalls } from './calls/recover.ts';
 import { publishCheckpoint } from './events/publish-checkpoint.ts';
-import { assemble, type ExecutorOptions, type Parts, type Peers } from './parts.ts';
+import { reportGauges } from './gauges.ts';
+import { assemble, type ExecutorOptions, type Parts } from './parts.ts';
+import type { Peers } from './replicas/peers.ts';
+import { followBuiltins } from './tenants/builtins.ts';
 import { startUpkeep } from './upkeep.ts';
+import { CONNECT_WAIT_MS } from './upstreams/upstream.ts';
 
 const DRAIN_MS = 25_000;
 const LAST_RECEIPTS_MS = 3000;
@@ -27,10 +32,11 @@ export class ExecutorHost implements BeforeApplicationShutdown, OnApplicationShu
   readonly api: Executor;
   private readonly machinery: CallMachinery;
   private readonly stopUpkeep: () => Promise<void>;
+  private drained: Promise<void> | undefined;
 
-  static async start(options: ExecutorOptions, peers: Peers): Promise<ExecutorHost> {
-    const parts = await assemble(await openStore(options.store), options, peers);
-    const active = new ActiveCalls();
+  static async start(options: ExecutorOptions, openPeers: (store: Store) => Promise<Peers>): Promise<ExecutorHost> {
+    const parts = await assemble(await openStore(options.store), options, openPeers);
+    const active = new ActiveCalls(parts.broker.signals);
     await recoverCalls(parts, active);
     return new ExecutorHost(parts, active, options);
   }
@@ -38,17 +44,19 @@ export class ExecutorHost implements BeforeApplicationShutdown, OnApplicationShu
   private constructor(
     private readonly parts: Parts,
     active: ActiveCalls,
-    { operatorKeyHash, dataFolder }: ExecutorOptions,
+    { operatorKeyHash, dataFolder, maxRequests }: ExecutorOptions,
   ) {
     const { snapshots, upstreams } = parts;
     filterLog((line) => snapshots.all().reduce((text, { secrets }) => secrets.redactor.text(text), line));
     let hasStarted = false;
-    const started = upstreams.tried().then(() => void (hasStarted = true));
-    const runner = new CallRunner(parts, active);
+    const described = Promise.race([followBuiltins(parts), sleep(CONNECT_WAIT_MS, undefined, { ref: false })]);
+    const started = Promise.all([upstreams.tried(), described]).then(() => void (hasStarted = true));
+    const runner = new CallRunner(parts, active, new CallLimits(maxRequests));
     const jobs = new CallJobs(parts, runner, active);
     this.machinery = { runner, jobs, active, started, watcher: new CallWatcher(parts.calls, active) };
 
     this.stopUpkeep = startUpkeep(parts, this.machinery);
+    reportGauges(parts, active);
 
     this.api = {
       isReady: async () =>
@@ -67,18 +75,29 @@ export class ExecutorHost implements BeforeApplicationShutdown, OnApplicationShu
     };
   }
 
+  drain(): Promise<void> {
+    return (this.drained ??= this.machinery.active.drain(DRAIN_MS, LAST_RECEIPTS_MS));
+  }
+
   async beforeApplicationShutdown(): Promise<void> {
-    await this.machinery.active.drain(DRAIN_MS, LAST_RECEIPTS_MS);
+    await this.drain();
     this.parts.upstreams.stop();
+    await this.parts.peers.drain();
   }
 
   async onApplicationShutdown(): Promise<void> {
     const close = async (): Promise<void> => {
-      await Promise.all([this.machinery.jobs.close(), this.parts.courier.close(), this.stopUpkeep()]);
+      await Promise.all([
+        this.machinery.jobs.close(),
+        this.parts.courier.close(),
+        this.stopUpkeep(),
+        this.parts.peers.close(),
+      ]);
       // The last entries get their checkpoint too, however short this process's life was.
       const withFile = this.parts.snapshots.all().filter(({ config }) => config.audit.checkpoints.file !== undefined);
       await Promise.allSettled(withFile.map((snapshot) => publishCheckpoint(snapshot, this.parts)));
       await this.parts.owner.resign().catch(() => undefined);
+      await this.parts.broker.close();
       await this.parts.store.close();
     };
     // Everything that matters is committed, so a store that does not answer need not be waited for.

@@ -1,24 +1,35 @@
-import { type DynamicModule, Module, type ModuleMetadata } from '@nestjs/common';
-import { ADAPTER, type Adapter, EXECUTOR, REGISTRY, type Registry } from '@toolgate/contracts';
+import { type DynamicModule, type FactoryProvider, Module, type ModuleMetadata } from '@nestjs/common';
+import { ADAPTER, type Adapter, type Address, EXECUTOR, REGISTRY, type Registry } from '@toolgate/contracts';
 import { ExecutorHost } from './executor-host.ts';
 import type { ExecutorOptions } from './parts.ts';
+import { localPeers, type PeerLinks, remotePeers } from './replicas/peers.ts';
 
 @Module({})
 export class ExecutorModule {
-  /** `imports` must export REGISTRY and ADAPTER: the modules themselves, or links to them. */
-  static register(options: ExecutorOptions, imports: ModuleMetadata['imports']): DynamicModule {
-    return {
-      module: ExecutorModule,
-      imports,
-      providers: [
-        {
-          provide: ExecutorHost,
-          inject: [REGISTRY, ADAPTER],
-          useFactory: (registry: Registry, adapter: Adapter) => ExecutorHost.start(options, { registry, adapter }),
-        },
-        { provide: EXECUTOR, inject: [ExecutorHost], useFactory: (host: ExecutorHost) => host.api },
-      ],
-      exports: [EXECUTOR],
-    };
+  /** In one process with the modules in `imports`, which export REGISTRY and ADAPTER. */
+  static together(options: ExecutorOptions, imports: ModuleMetadata['imports'], peerAddress: Address): DynamicModule {
+    return moduleWith(imports, {
+      inject: [REGISTRY, ADAPTER],
+      useFactory: (registry: Registry, adapter: Adapter) =>
+        ExecutorHost.start(options, (store) =>
+          localPeers(store, { registry, adapter }, peerAddress, options.masterKey),
+        ),
+    });
   }
+
+  static apart(options: ExecutorOptions, links: PeerLinks): DynamicModule {
+    return moduleWith([], { useFactory: () => ExecutorHost.start(options, (store) => remotePeers(store, links)) });
+  }
+}
+
+function moduleWith(imports: ModuleMetadata['imports'], host: Omit<FactoryProvider, 'provide'>): DynamicModule {
+  return {
+    module: ExecutorModule,
+    imports,
+    providers: [
+      { provide: ExecutorHost, ...host },
+      { provide: EXECUTOR, inject: [ExecutorHost], useFactory: ({ api }: ExecutorHost) => api },
+    ],
+    exports: [EXECUTOR],
+  };
 }

@@ -1,37 +1,43 @@
 import { Approvals } from '@toolgate/approvals';
-import { type Builtin, Pins, SchemaChecker } from '@toolgate/catalog';
+import { Pins, SchemaChecker } from '@toolgate/catalog';
 import { type ConfigByTenant, ConfigRevisions } from '@toolgate/config';
-import { type Adapter, BuiltinRunner, type Registry, type SessionToolContext } from '@toolgate/contracts';
+import { BuiltinRunner, type SessionToolContext } from '@toolgate/contracts';
 import { Keys, Runs, Tenants } from '@toolgate/identity';
+import { Broker } from '@toolgate/jobs';
 import { Aftermath, IdempotencyKeys, Owner, Receipts } from '@toolgate/ledger';
-import { EventReader, LogReader, Sequencer } from '@toolgate/log';
+import { type EventHandler, EventReader, LogReader, Sequencer } from '@toolgate/log';
 import { Courier } from '@toolgate/notify';
 import type { Store } from '@toolgate/store';
 import { sessionTools } from '@toolgate/tools-sessions';
 import { Secrets } from '@toolgate/vault';
+import { AbandonedWaits } from './calls/abandoned-waits.ts';
 import { deliver, deliveriesOf } from './events/sinks.ts';
 import { finishRestore } from './maintenance/finish-restore.ts';
 import type { StoreAccess } from './maintenance/maintenance.ts';
 import { openRecords, type Records } from './records.ts';
+import { CatchUp } from './replicas/catch-up.ts';
+import type { Peers } from './replicas/peers.ts';
 import { AdminChanges } from './tenants/admin-changes.ts';
 import { Snapshots } from './tenants/snapshots.ts';
 import { Upstreams } from './upstreams/upstreams.ts';
 
 export interface ExecutorOptions extends StoreAccess {
-  dataFolder: string;
+  redisUrl: string | undefined;
+  /** Where a backup of a running server is written. */
+  dataFolder: string | undefined;
+  maxRequests: number;
   /** For links. It may be known only once the gateway is listening. */
   publicUrl: () => string;
   operatorKeyHash: string;
   configs: ConfigByTenant;
 }
 
-export interface Peers {
-  registry: Registry;
-  adapter: Adapter;
-}
-
 /** What the executor is made of. Each of its files picks the few that it needs. */
-export interface Parts extends Peers, Records, Pick<ExecutorOptions, 'publicUrl'> {
+export interface Parts extends Pick<Peers, 'registries' | 'adapters'>, Records, Pick<ExecutorOptions, 'publicUrl'> {
+  peers: Peers;
+  broker: Broker;
+  catchUp: CatchUp;
+  abandonedWaits: AbandonedWaits;
   tenants: Tenants;
   keys: Keys;
   runs: Runs;
@@ -56,39 +62,43 @@ export interface Parts extends Peers, Records, Pick<ExecutorOptions, 'publicUrl'
 /** Opens the keys, applies the config, and starts connecting to its servers. */
 export async function assemble(
   store: Store,
-  { masterKey, configs: file, publicUrl }: ExecutorOptions,
-  { registry, adapter }: Peers,
+  { masterKey, configs: file, publicUrl, redisUrl }: ExecutorOptions,
+  openPeers: (store: Store) => Promise<Peers>,
 ): Promise<Parts> {
   const records = await openRecords(store, masterKey);
-  const { keyring, outbox, ledger, calls, heads } = records;
+  const { keyring, outbox, ledger, calls, heads, signer } = records;
   await finishRestore(records);
   const configs = new ConfigRevisions(store, keyring, outbox);
   await configs.apply(file);
   const owner = new Owner(store);
   await owner.beat();
 
-  const sessions: Parts['sessions'] = new BuiltinRunner(sessionTools);
-  const builtins: Builtin[] = [
-    ...(await adapter.describeTools()).map((tool) => ({ ...tool, host: 'sandbox' as const })),
-    ...sessions.tools.map(({ descriptor }) => ({ descriptor, needs: null, host: 'session' as const })),
-  ];
+  const broker = await Broker.open(store, redisUrl, await signer.installation());
+  const { signals } = broker;
+  const peers = await openPeers(store);
+  const { registries, adapters } = peers;
   const keys = new Keys(store);
   const secrets = new Secrets(store, keyring);
   const pins = new Pins(store, outbox);
-  const snapshots = new Snapshots({ store, configs, keys, secrets, pins, builtins });
-  const upstreams = new Upstreams({ registry, snapshots, pins, outbox });
+  const snapshots = new Snapshots({ store, configs, keys, secrets, pins, builtins: [] });
+  const upstreams = new Upstreams({ registries, signals, snapshots, pins, outbox });
   snapshots.onChange = (snapshot) => upstreams.follow(snapshot);
+  const catchUp = new CatchUp(signals, owner, () => Promise.all([snapshots.refresh(), signer.reload()]));
   await snapshots.refresh();
 
-  const courier = new Courier(store, (delivery) => deliver(delivery, { snapshots, calls, outbox, publicUrl }));
-  const sequencer = new Sequencer(store, heads, async (transaction, tenant, events) => {
+  const courier = new Courier(store, broker, (delivery) => deliver(delivery, { snapshots, calls, outbox, publicUrl }));
+  const queueDeliveries: EventHandler = async (transaction, tenant, events) => {
     // A tenant that no snapshot has yet was made through the API, and so has no config.
     if (snapshots.has(tenant)) await courier.accept(transaction, deliveriesOf(snapshots.of(tenant).config, events));
-  });
+  };
+  const sequencer = new Sequencer(store, heads, queueDeliveries, signals);
   return {
     ...records,
-    registry,
-    adapter,
+    peers,
+    registries,
+    adapters,
+    broker,
+    catchUp,
     publicUrl,
     keys,
     secrets,
@@ -96,7 +106,8 @@ export async function assemble(
     owner,
     snapshots,
     upstreams,
-    sessions,
+    sessions: new BuiltinRunner(sessionTools),
+    abandonedWaits: new AbandonedWaits(store),
     courier,
     sequencer,
     tenants: new Tenants(store),
@@ -108,6 +119,6 @@ export async function assemble(
     aftermath: new Aftermath(store, keyring, outbox),
     logs: new LogReader(store, heads, sequencer),
     events: new EventReader(store, sequencer),
-    changes: new AdminChanges(store, outbox, snapshots),
+    changes: new AdminChanges(store, outbox, catchUp),
   };
 }

@@ -6,6 +6,7 @@ import { SWEEP_MS } from './calls/call-jobs.ts';
 import { recoverCalls } from './calls/recover.ts';
 import { publishCheckpoint } from './events/publish-checkpoint.ts';
 import type { Parts } from './parts.ts';
+import { forgetIdleRuns } from './replicas/placements.ts';
 import { POLL_MS, type Snapshot } from './tenants/snapshots.ts';
 
 const OUTBOX_MS = 100;
@@ -35,22 +36,29 @@ export function startUpkeep(parts: Parts, { active, jobs }: CallMachinery): () =
     });
   };
 
+  const obeyCancels = async (): Promise<void> => {
+    for (const callId of await owner.cancelRequests()) active.interrupt(callId, CANCELLED);
+  };
+  parts.broker.signals.on('cancel', (callId) => active.get(callId) && void obeyCancels().catch(() => undefined));
+
   const stops = [
     repeat('reading changes from the store', POLL_MS, () => snapshots.refresh()),
     repeat('the heartbeat', HEARTBEAT_MS, async () => {
       await owner.beat();
-      for (const callId of await owner.cancelRequests()) active.interrupt(callId, CANCELLED);
+      await obeyCancels();
     }),
-    repeat('the sweep', SWEEP_MS, async () => {
+    repeat('recovering calls', SWEEP_MS, async () => {
       await signer.reload();
       await recoverCalls(parts, active);
-      await jobs.sweep();
     }),
+    repeat('making lost jobs again', SWEEP_MS, () => jobs.sweep()),
     repeat('draining the outbox', OUTBOX_MS, () => sequencer.drain()),
     repeat('queueing deliveries', OUTBOX_MS, () => courier.queueDue()),
     repeat('forgetting old keys and events', EXPIRY_MS, async () => {
       await parts.idempotencyKeys.forgetExpired();
       await events.forgetOld();
+      await parts.abandonedWaits.forgetOld();
+      await forgetIdleRuns(parts.store);
     }),
     forEachTenant(
       'publishing checkpoints',

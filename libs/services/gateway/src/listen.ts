@@ -3,6 +3,7 @@ import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { EXECUTOR, type Executor, LIMITS, messageOf, Refusal, SetupError } from '@toolgate/contracts';
+import { counter } from '@toolgate/telemetry';
 import type { FastifyReply } from 'fastify';
 import { admission } from './http/admission.ts';
 import { serveOpenApi } from './http/openapi.ts';
@@ -14,6 +15,8 @@ export interface ListenOptions {
   host: string;
   port: number;
   publicUrl: string | undefined;
+  allowedHosts: string[];
+  maxRequests: number;
 }
 
 export interface Gateway {
@@ -24,12 +27,15 @@ export interface Gateway {
   close(): Promise<void>;
 }
 
+const requests = counter('toolgate_http_requests_total', 'Requests that have been answered', ['route', 'status']);
+
 const REQUEST_ARRIVAL_MS = 120_000;
 const LAST_ANSWERS_MS = 1000;
 const ANY_ADDRESS: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
 
 /** Starts a module that holds the gateway, on the one public port. */
-export async function listen(root: DynamicModule, { host, port, publicUrl }: ListenOptions): Promise<Gateway> {
+export async function listen(root: DynamicModule, options: ListenOptions): Promise<Gateway> {
+  const { host, port, publicUrl } = options;
   const adapter = new FastifyAdapter({
     bodyLimit: LIMITS.requestBytes,
     requestTimeout: REQUEST_ARRIVAL_MS,
@@ -49,7 +55,11 @@ export async function listen(root: DynamicModule, { host, port, publicUrl }: Lis
 
   const fastify = adapter.getInstance();
   fastify.decorateRequest('principal');
-  fastify.addHook('onRequest', admission(executor, { host, publicUrl }));
+  fastify.addHook('onRequest', admission(executor, options, options.maxRequests));
+  fastify.addHook('onResponse', (request, reply, done) => {
+    requests.inc({ route: request.routeOptions.url ?? 'none', status: reply.statusCode });
+    done();
+  });
   // Every body is JSON, whatever its declared type: `curl -d` declares a form.
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', { parseAs: 'buffer' }, async (_request: unknown, body: Buffer) =>

@@ -17,6 +17,7 @@ import {
   type UpstreamRequest,
 } from '@toolgate/contracts';
 import { PRODUCT } from '@toolgate/host';
+import { currentTraceparent, inSpan, markFailed, SpanKind } from '@toolgate/telemetry';
 import { discoverTools } from './discover.ts';
 import { HttpLink } from './http-link.ts';
 import type { Link } from './link.ts';
@@ -60,7 +61,28 @@ export class Connection {
     return { error, stderr: this.link?.stderr ?? '' };
   }
 
-  async call(
+  get isRetired(): boolean {
+    return this.retiredFor !== undefined;
+  }
+
+  call(request: UpstreamRequest, emit: Emit<ToolEvent>): Promise<Outcome> | Outcome {
+    const attributes = {
+      'mcp.method.name': 'tools/call',
+      'mcp.protocol.version': this.client?.getNegotiatedProtocolVersion(),
+      'gen_ai.operation.name': 'execute_tool',
+      'gen_ai.tool.name': request.tool,
+      'jsonrpc.request.id': request.callId,
+      'network.transport': this.launch.transport === 'stdio' ? 'pipe' : 'tcp',
+    };
+    return inSpan(`tools/call ${request.tool}`, { kind: SpanKind.CLIENT, attributes }, async (span) => {
+      const outcome = await this.send(request, emit);
+      if ('code' in outcome) markFailed(span, outcome.code);
+      else if (Object('result' in outcome ? outcome.result : outcome).isError === true) markFailed(span, 'tool_error');
+      return outcome;
+    });
+  }
+
+  private async send(
     { callId, tool, definitionDigest, arguments: args }: UpstreamRequest,
     emit: Emit<ToolEvent>,
   ): Promise<Outcome> {
@@ -81,7 +103,8 @@ export class Connection {
         message: 'The tool has just changed, and awaits review by an admin.',
       });
     } else if (this.calls.has(callId)) {
-      const params = { name: tool, arguments: args, _meta: { progressToken: callId, ...this.envelope() } };
+      const _meta = { progressToken: callId, traceparent: currentTraceparent(), ...this.envelope() };
+      const params = { name: tool, arguments: args, _meta };
       this.sent.add(callId);
       this.link.sendCall(
         { jsonrpc: '2.0', id: callId, method: 'tools/call', params },

@@ -1,48 +1,48 @@
 import type { OnApplicationShutdown } from '@nestjs/common';
 import type {
   ConnectionEnd,
+  ConnectRequest,
   Discovery,
   Emit,
-  Launch,
   Outcome,
   Registry,
   ToolEvent,
   UpstreamRequest,
 } from '@toolgate/contracts';
-import { Connection } from './connection.ts';
+import { Instance } from './instance.ts';
 
 export class McpServerRegistry implements Registry, OnApplicationShutdown {
-  private readonly connections = new Map<string, Connection>();
+  /** Retired ones too, until their last call is answered. */
+  private readonly instances = new Set<Instance>();
+  private readonly byConnection = new Map<string, Instance>();
 
-  async connect(
-    { connectionId, launch }: { connectionId: string; launch: Launch },
-    emit: Emit<Discovery>,
-  ): Promise<ConnectionEnd> {
-    const connection = new Connection(launch, emit);
-    this.connections.set(connectionId, connection);
-    try {
-      return await connection.run();
-    } finally {
-      this.connections.delete(connectionId);
+  async connect({ connectionId, instanceKey, launch }: ConnectRequest, emit: Emit<Discovery>): Promise<ConnectionEnd> {
+    let instance = [...this.instances].find(({ key, session }) => key === instanceKey && !session.isRetired);
+    if (!instance) {
+      const started = (instance = new Instance(instanceKey, launch));
+      this.instances.add(started);
+      void started.ended.then(() => this.instances.delete(started));
     }
+    this.byConnection.set(connectionId, instance);
+    return instance.attach(connectionId, emit).finally(() => this.byConnection.delete(connectionId));
   }
 
   async disconnect({ connectionId }: { connectionId: string }): Promise<void> {
-    this.connections.get(connectionId)?.retire('It was disconnected.');
+    this.byConnection.get(connectionId)?.detach(connectionId);
   }
 
   async dispatch(request: UpstreamRequest, emit: Emit<ToolEvent>): Promise<Outcome> {
-    const connection = this.connections.get(request.connectionId);
-    if (!connection)
+    const instance = this.byConnection.get(request.connectionId);
+    if (!instance)
       return { kind: 'not_run', code: 'upstream_unavailable', message: 'The connection has ended.', expired: true };
-    return connection.call(request, emit);
+    return instance.session.call(request, emit);
   }
 
   async cancel({ callId, keepListening = false }: { callId: string; keepListening?: boolean }): Promise<void> {
-    for (const connection of this.connections.values()) connection.cancel(callId, keepListening);
+    for (const { session } of this.instances) session.cancel(callId, keepListening);
   }
 
   async onApplicationShutdown(): Promise<void> {
-    await Promise.all([...this.connections.values()].map((connection) => connection.close('Toolgate is stopping.')));
+    await Promise.all([...this.instances].map(({ session }) => session.close('Toolgate is stopping.')));
   }
 }

@@ -5,8 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { JSONRPCMessage, JSONRPCRequest, Transport } from '@modelcontextprotocol/client';
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import { isJsonObject, LIMITS, messageOf, type StdioLaunch } from '@toolgate/contracts';
+import { LineReader } from '@toolgate/host';
 import spawn from 'cross-spawn';
-import { LineReader } from './line-reader.ts';
 import { type CallListener, cancellation, type Link, TOO_LARGE_TO_READ, unreadable } from './link.ts';
 
 /** Far more than is ever shown, so that the cut here cannot split a secret in the part that is. */

@@ -22,7 +22,7 @@ export function approvalsApi(
         note: note ? snapshots.of(tenant).secrets.redactor.message(note) : null,
       });
       jobs.follow(decided);
-      active.changed.wake(decided.facts.callId);
+      active.changed.wakeEverywhere(decided.facts.callId);
       return describeApproval(decided);
     },
   };

@@ -1,5 +1,6 @@
 import {
   actorOf,
+  type As,
   type CallsApi,
   type CallState,
   type CallStatus,
@@ -8,12 +9,13 @@ import {
   Refusal,
   type Run,
   type RunQuery,
+  type StartCall,
 } from '@toolgate/contracts';
 import { runKey } from '@toolgate/identity';
 import { type CallRecord, requestOf } from '@toolgate/ledger';
 import type { ActiveCalls } from '../calls/active-calls.ts';
 import type { CallJobs } from '../calls/call-jobs.ts';
-import type { CallRunner } from '../calls/call-runner.ts';
+import type { CallRunner, Started } from '../calls/call-runner.ts';
 import type { CallWatcher } from '../calls/call-watcher.ts';
 import type { Parts } from '../parts.ts';
 import { requireAgent, requireApprover, scopeOf } from './scope.ts';
@@ -29,7 +31,18 @@ export interface CallMachinery {
 
 type Needs = Pick<
   Parts,
-  'calls' | 'ledger' | 'owner' | 'approvals' | 'runs' | 'adapter' | 'snapshots' | 'aftermath' | 'changes'
+  | 'calls'
+  | 'ledger'
+  | 'owner'
+  | 'approvals'
+  | 'runs'
+  | 'adapters'
+  | 'snapshots'
+  | 'aftermath'
+  | 'changes'
+  | 'upstreams'
+  | 'abandonedWaits'
+  | 'broker'
 >;
 
 export const CANCELLED = 'The call was cancelled.';
@@ -38,7 +51,8 @@ const CANCEL_WAIT_MS = 5000;
 const hasEnded = (status: CallStatus): boolean => !isOpen(status);
 
 export function callsApi(parts: Needs, { runner, watcher, active, jobs, started }: CallMachinery): CallsApi {
-  const { calls, ledger, owner, approvals, runs, adapter, snapshots, aftermath, changes } = parts;
+  const { calls, ledger, owner, approvals, runs, adapters, snapshots, aftermath, changes, upstreams, abandonedWaits } =
+    parts;
 
   const findRun = (principal: Principal, id: string, query: RunQuery): Promise<Run> =>
     runs.find(
@@ -47,22 +61,30 @@ export function callsApi(parts: Needs, { runner, watcher, active, jobs, started 
       principal.role === 'agent' ? { agent: principal.subject, user: principal.user ?? '' } : query,
     );
 
+  const answer = async ({ principal, waitMs }: As<StartCall>, outcome: Started): Promise<CallState> => {
+    if (outcome.see === undefined) {
+      jobs.follow(outcome.record);
+      if (waitMs === null || outcome.record.status !== 'awaiting_approval') return describeCall(outcome.record);
+    }
+    // A call that joins another is answered as that one would be.
+    const id = outcome.see === undefined ? outcome.record.facts.callId : outcome.see;
+    const isEnough = waitMs === null ? (status: CallStatus): boolean => status !== 'running' : hasEnded;
+    // A call that exists must not be answered as `unavailable`, which says that there is none.
+    const asKnown = (error: unknown): CallRecord | Promise<never> => outcome.record ?? Promise.reject(error);
+    return describeCall(await watcher.wait(scopeOf(principal), id, waitMs ?? Infinity, isEnough).catch(asKnown));
+  };
+
   return {
     async startCall(request, emit) {
-      const { principal, waitMs } = request;
-      requireAgent(principal);
+      requireAgent(request.principal);
       await started;
-      const outcome = await runner.start(request, emit);
-      if (outcome.see === undefined) {
-        jobs.follow(outcome.record);
-        if (waitMs === null || outcome.record.status !== 'awaiting_approval') return describeCall(outcome.record);
-      }
-      // A call that joins another is answered as that one would be.
-      const id = outcome.see === undefined ? outcome.record.facts.callId : outcome.see;
-      const isEnough = waitMs === null ? (status: CallStatus): boolean => status !== 'running' : hasEnded;
-      // A call that exists must not be answered as `unavailable`, which says that there is none.
-      const asKnown = (error: unknown): CallRecord | Promise<never> => outcome.record ?? Promise.reject(error);
-      return describeCall(await watcher.wait(scopeOf(principal), id, waitMs ?? Infinity, isEnough).catch(asKnown));
+      await upstreams.settled(request.principal.tenant);
+      return answer(request, await runner.start(request, emit));
+    },
+
+    async findLostCall(request) {
+      requireAgent(request.principal);
+      return answer(request, await runner.findLost(request));
     },
 
     async getCall({ principal, id, waitMs, orApproved }) {
@@ -77,11 +99,14 @@ export function callsApi(parts: Needs, { runner, watcher, active, jobs, started 
       await started;
       const record = await watcher.read(scopeOf(principal), id);
       if (record.status !== 'approved') return describeCall(record);
-      const outcome = await runner.resume(principal.tenant, id, emit);
+      const outcome = await runner.resume(principal.tenant, id, { emit, waitMs: null });
       return describeCall(outcome.record ?? (await watcher.read(scopeOf(principal), id)));
     },
 
     markDelivered: ({ principal, id }) => approvals.markDelivered(scopeOf(principal), id),
+
+    abandonWait: ({ waiter }) => abandonedWaits.add(waiter),
+    timesAbandoned: ({ waiter }) => abandonedWaits.times(waiter),
 
     async listCalls({ principal, query }) {
       const { items, nextCursor } = await calls.list(scopeOf(principal), query);
@@ -97,10 +122,13 @@ export function callsApi(parts: Needs, { runner, watcher, active, jobs, started 
           (await ledger.end(record, { status: 'cancelled', stage: 'approve', message: CANCELLED })) ??
           (await watcher.read(scope, id));
       }
-      active.changed.wake(id);
+      active.changed.wakeEverywhere(id);
       if (record.status !== 'running') return describeCall(record);
       if (active.get(id)) active.interrupt(id, CANCELLED);
-      else await owner.requestCancel(scope.tenant, id);
+      else {
+        await owner.requestCancel(scope.tenant, id);
+        parts.broker.signals.send('cancel', id);
+      }
       return describeCall(await watcher.wait(scope, id, CANCEL_WAIT_MS, hasEnded));
     },
 
@@ -126,7 +154,8 @@ export function callsApi(parts: Needs, { runner, watcher, active, jobs, started 
         (transaction) => runs.close(transaction, run),
         ({ id: runId, agent, user }) => ({ runId, agent, user }),
       );
-      await adapter.release({ runKey: runKey(run, run.id) });
+      // Every adapter is told, since one that owned the run earlier may still have its files.
+      await Promise.all(adapters.all().map((adapter) => adapter.release({ runKey: runKey(run, run.id) })));
       return closed;
     },
   };

@@ -17,11 +17,12 @@ import { pageByName } from '@toolgate/store';
 import type { Parts } from '../parts.ts';
 
 export function catalogApi(
-  { snapshots, upstreams, pins }: Pick<Parts, 'snapshots' | 'upstreams' | 'pins'>,
+  { snapshots, upstreams, pins, catchUp }: Pick<Parts, 'snapshots' | 'upstreams' | 'pins' | 'catchUp'>,
   started: Promise<void>,
 ): CatalogApi {
   const toolsOf = async (principal: Principal): Promise<CatalogTool[]> => {
     await started;
+    await upstreams.settled(principal.tenant);
     return snapshots.of(principal.tenant).catalog.listFor(callerOf(principal));
   };
 
@@ -49,10 +50,12 @@ export function catalogApi(
       pageByName(await toolsOf(principal), query, (tool) => tool.definition),
 
     async listCatalog({ principal: { tenant }, query }) {
+      await upstreams.settled(tenant);
       return pageByName([...snapshots.of(tenant).catalog.tools.values()], query, (tool) => describeItem(tenant, tool));
     },
 
     async listServers({ principal: { tenant }, query }) {
+      await upstreams.settled(tenant);
       const servers = Object.entries(snapshots.of(tenant).config.mcpServers).map(([name, config]) => ({
         name,
         config,
@@ -62,6 +65,7 @@ export function catalogApi(
 
     async bindTool({ principal, server, binding }) {
       const { tenant } = principal;
+      await upstreams.settled(tenant);
       const { config, catalog } = snapshots.of(tenant);
       if (!catalog.byServer.has(server)) throw notFound('enabled server', server);
       const findTool = (): PublishedTool => {
@@ -85,7 +89,7 @@ export function catalogApi(
         { server, definition, digest, class: binding.class, risk: binding.risk ?? null },
         actorOf(principal),
       );
-      await snapshots.refresh();
+      await catchUp.everywhere();
       return describeServerTool(findTool());
     },
   };

@@ -1,11 +1,14 @@
 import { join } from 'node:path';
-import { actorOf, type OperatorApi } from '@toolgate/contracts';
+import { actorOf, type OperatorApi, Refusal } from '@toolgate/contracts';
 import { newId } from '@toolgate/digest';
 import { backUpRecords } from '../maintenance/maintenance.ts';
 import type { Parts } from '../parts.ts';
 import { recordEverywhere } from '../records.ts';
 
-export function operatorApi(parts: Pick<Parts, 'store' | 'signer' | 'outbox'>, dataFolder: string): OperatorApi {
+export function operatorApi(
+  parts: Pick<Parts, 'store' | 'signer' | 'outbox' | 'catchUp'>,
+  dataFolder: string | undefined,
+): OperatorApi {
   const { store, signer, outbox } = parts;
   return {
     async rotateSigningKey({ principal }) {
@@ -15,11 +18,16 @@ export function operatorApi(parts: Pick<Parts, 'store' | 'signer' | 'outbox'>, d
         await recordEverywhere(outbox, transaction, actorOf(principal), 'signing-key.rotate', { key: made });
         return made;
       });
-      await signer.reload();
+      await parts.catchUp.everywhere();
       return key;
     },
 
     async createBackup({ principal }) {
+      if (dataFolder === undefined)
+        throw new Refusal(
+          'invalid_request',
+          'This set-up keeps no files. Run `toolgate backup` with TOOLGATE_DATABASE_URL.',
+        );
       const file = join(dataFolder, `${newId('backup')}.gz`);
       await backUpRecords(parts, actorOf(principal), file);
       return { file };

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { WakeUps } from '@toolgate/jobs';
+import { type Signals, WakeUps } from '@toolgate/jobs';
 import type { Line, Passage } from '../pipeline/passage.ts';
 
 export interface ActiveCall {
@@ -12,9 +12,17 @@ const DRAIN_CHECK_MS = 20;
 /** The calls that this process is working on. */
 export class ActiveCalls {
   isDraining = false;
-  /** By call id, when this process has changed a call. */
-  readonly changed = new WakeUps();
+  /** By call id, when a call has changed. */
+  readonly changed: WakeUps;
   private readonly byId = new Map<string, ActiveCall>();
+
+  constructor(signals: Signals) {
+    this.changed = new WakeUps(signals, 'call');
+  }
+
+  get size(): number {
+    return this.byId.size;
+  }
 
   get(callId: string): ActiveCall | undefined {
     return this.byId.get(callId);
@@ -26,7 +34,10 @@ export class ActiveCalls {
       return await work();
     } finally {
       this.byId.delete(callId);
-      this.changed.wake(callId);
+      const { approval, idempotency } = call.passage?.record ?? {};
+      // Nobody else can be waiting for a call whose id has not left and that no key leads to.
+      if (approval || idempotency || call.line.mayDetach) this.changed.wakeEverywhere(callId);
+      else this.changed.wake(callId);
     }
   }
 

@@ -1,6 +1,6 @@
 import type { Overdue } from '@toolgate/approvals';
 import { messageOf } from '@toolgate/contracts';
-import { type JobQueue, openJobQueue } from '@toolgate/jobs';
+import type { JobQueue } from '@toolgate/jobs';
 import type { CallRecord } from '@toolgate/ledger';
 import { log } from '@toolgate/telemetry';
 import type { Parts } from '../parts.ts';
@@ -19,20 +19,21 @@ export class CallJobs {
   private readonly approvedCalls: JobQueue<Overdue>;
 
   constructor(
-    private readonly parts: Pick<Parts, 'store' | 'approvals'>,
+    private readonly parts: Pick<Parts, 'broker' | 'approvals'>,
     runner: CallRunner,
     private readonly active: ActiveCalls,
   ) {
-    this.expiries = openJobQueue(parts.store, 'expire-approval', {
+    this.expiries = parts.broker.queue('expire-approval', {
       concurrency: 4,
       async handle(call) {
-        if (await parts.approvals.expire(call)) active.changed.wake(call.callId);
+        if (await parts.approvals.expire(call)) active.changed.wakeEverywhere(call.callId);
       },
     });
-    this.approvedCalls = openJobQueue(parts.store, 'run-approved-call', {
+    this.approvedCalls = parts.broker.queue('run-approved-call', {
       concurrency: 200,
       async handle({ tenant, callId }) {
-        await runner.resume(tenant, callId);
+        // The job ends with the dispatch, so that a slow tool keeps no other call waiting for a worker.
+        await runner.resume(tenant, callId, { waitMs: 0 });
       },
     });
   }

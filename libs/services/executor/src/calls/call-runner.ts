@@ -1,14 +1,16 @@
 import { type As, callerOf, type Emit, Refusal, type StartCall, type ToolEvent } from '@toolgate/contracts';
-import { hashJson, newId } from '@toolgate/digest';
+import { hashJson } from '@toolgate/digest';
 import type { CallRecord, IdempotencyClaim } from '@toolgate/ledger';
 import type { Parts } from '../parts.ts';
-import { fromStore, type Line } from '../pipeline/passage.ts';
+import { type Exit, fromStore, type Line, type Passage } from '../pipeline/passage.ts';
 import { runPipeline } from '../pipeline/pipeline.ts';
 import type { ActiveCall, ActiveCalls } from './active-calls.ts';
+import type { CallLimits } from './call-limits.ts';
 import { type Arrival, newPassage, resumedPassage } from './open-passage.ts';
 
 /** How often a call is judged again because its tenant's set-up changed under it. */
 const MOST_PASSAGES = 8;
+const NEVER_RECORDED = 'The replica that had this call was lost before it could have any effect. Make the call anew.';
 
 /** The call as this process last had it; or, when another has taken it over or is the same, where to look. */
 export type Started = { record: CallRecord; see?: undefined } | { see: string; record?: CallRecord };
@@ -31,19 +33,46 @@ export class CallRunner {
   constructor(
     private readonly parts: Parts,
     private readonly active: ActiveCalls,
+    private readonly limits: CallLimits,
   ) {}
 
   start(request: As<StartCall>, emit: Emit<ToolEvent> | undefined): Promise<Started> {
-    const arrival: Arrival = { ...request, callId: newId('call'), idempotency: claimOf(request) };
+    const arrival: Arrival = { ...request, idempotency: claimOf(request) };
     const call: ActiveCall = { line: newLine(emit, request.attended, request.waitMs !== null) };
     return this.answerInTime(arrival.callId, call, request.waitMs, () => this.admit(arrival, call));
   }
 
   /** Runs an approved call, if this is the first to try. Any number may try, here or on another replica. */
-  async resume(tenant: string, callId: string, emit?: Emit<ToolEvent>): Promise<Started> {
+  async resume(
+    tenant: string,
+    callId: string,
+    { emit, waitMs }: { emit?: Emit<ToolEvent>; waitMs: number | null },
+  ): Promise<Started> {
     if (this.active.get(callId)) return { see: callId };
     const call: ActiveCall = { line: newLine(emit, false, true) };
-    return this.answerInTime(callId, call, null, () => this.readmit(tenant, callId, call));
+    return this.answerInTime(callId, call, waitMs, () => this.readmit(tenant, callId, call));
+  }
+
+  /**
+   * Finds what became of a request that another executor may have taken up. If nothing of it is stored, it is ended here
+   * under its id: that executor can then record no intent for it, and so can send no write.
+   */
+  async findLost(request: As<StartCall>): Promise<Started> {
+    const { calls, ledger, idempotencyKeys } = this.parts;
+    const arrival: Arrival = { ...request, idempotency: claimOf(request) };
+    for (;;) {
+      if (await calls.statusOf(callerOf(request.principal), request.callId)) return { see: request.callId };
+      const holder = arrival.idempotency && (await idempotencyKeys.holderOf(arrival.idempotency));
+      if (holder) return { see: holder };
+      const { record } = await this.open(arrival, newLine(undefined, false, false));
+      const ended = await ledger.end(record, {
+        status: 'failed',
+        stage: 'execute',
+        code: 'upstream_unavailable',
+        message: NEVER_RECORDED,
+      });
+      if (ended) return { record: ended };
+    }
   }
 
   /** Gives the work's outcome, or the call as still running when that takes too long. The work goes on either way. */
@@ -70,20 +99,11 @@ export class CallRunner {
   }
 
   private async admit(arrival: Arrival, call: ActiveCall): Promise<Started> {
-    const { snapshots, runs } = this.parts;
-    const caller = callerOf(arrival.principal);
     for (let passages = 0; passages < MOST_PASSAGES; passages++) {
       const earlier = arrival.idempotency && (await fromStore(this.join(arrival, arrival.idempotency)));
       if (earlier) return { see: earlier };
-      const run = await fromStore(
-        runs.enter(caller, arrival.call.runId ?? null, snapshots.of(caller.tenant).runsRevision),
-      );
-      const passage = (call.passage = newPassage(arrival, {
-        line: call.line,
-        snapshot: snapshots.of(caller.tenant),
-        run,
-      }));
-      const exit = await runPipeline(passage, this.parts);
+      const passage = (call.passage = await this.open(arrival, call.line));
+      const exit = await this.pass(passage);
       if (exit.kind === 'stored') return { record: passage.record };
       if (exit.kind === 'joins') return { see: exit.callId };
       const lostItsKey = arrival.idempotency && passage.record.status === null;
@@ -107,16 +127,28 @@ export class CallRunner {
       if (record?.status !== 'approved') break;
       const run = await runs.read(record.facts, record.facts.runId);
       const passage = (call.passage = resumedPassage(record, { line: call.line, snapshot: snapshots.of(tenant), run }));
-      const exit = await runPipeline(passage, this.parts);
+      const exit = await this.pass(passage);
       if (exit.kind === 'stored') return { record: passage.record };
       if (exit.kind !== 'outdated') break;
     }
     return { see: callId };
   }
 
+  private async open(arrival: Arrival, line: Line): Promise<Passage> {
+    const { snapshots, runs } = this.parts;
+    const caller = callerOf(arrival.principal);
+    const { runsRevision } = snapshots.of(caller.tenant);
+    const run = await fromStore(runs.enter(caller, arrival.call.runId ?? null, runsRevision));
+    return newPassage(arrival, { line, snapshot: snapshots.of(caller.tenant), run });
+  }
+
+  private pass(passage: Passage): Promise<Exit> {
+    return this.limits.within(passage, () => runPipeline(passage, this.parts));
+  }
+
   /** The call that holds the key. A fencing token that comes with the repeat counts as it would on a new call. */
   private async join({ principal, call }: Arrival, claim: IdempotencyClaim): Promise<string | undefined> {
-    const { idempotencyKeys, runs, snapshots } = this.parts;
+    const { idempotencyKeys, runs, catchUp } = this.parts;
     const holderId = await idempotencyKeys.holderOf(claim);
     const token = call.fencingToken ?? null;
     if (holderId === undefined || token === null) return holderId;
@@ -124,7 +156,7 @@ export class CallRunner {
     if (!holder) return undefined;
     const run = await runs.read(holder.facts, holder.facts.runId);
     await runs.raiseFence(run, token);
-    if (run.fencingToken === null) await snapshots.refresh();
+    if (run.fencingToken === null) await catchUp.everywhere();
     return holderId;
   }
 }

@@ -2,7 +2,7 @@ import { type CallStatus, notFound } from '@toolgate/contracts';
 import type { CallReader, CallRecord, Scope } from '@toolgate/ledger';
 import type { ActiveCalls } from './active-calls.ts';
 
-/** A change made by another process is noticed this late at most. */
+/** A change whose signal was lost is noticed this late at most. */
 const POLL_MS = 500;
 
 /** Reads calls, and waits for them, whether they are in the store or still only in this process. */

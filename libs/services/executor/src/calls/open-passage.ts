@@ -7,7 +7,6 @@ import type { Snapshot } from '../tenants/snapshots.ts';
 
 export interface Arrival extends StartCall {
   principal: Principal;
-  callId: string;
   idempotency: IdempotencyClaim | undefined;
 }
 

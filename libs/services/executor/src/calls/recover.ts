@@ -21,6 +21,6 @@ export async function recoverCalls(
       message: isUncertain ? `${MAY_HAVE_HAPPENED} ${LOST}` : LOST,
     });
     if (ended) log.warn({ tenant, callId: id, status: ended.status }, 'ended a call that had lost its owner');
-    active.changed.wake(id);
+    active.changed.wakeEverywhere(id);
   }
 }

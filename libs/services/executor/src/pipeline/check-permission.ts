@@ -9,7 +9,7 @@ export function hasUsableKey({ record }: Passage, { snapshots }: Pick<Parts, 'sn
 
 export function checkPermission(
   call: Passage,
-  parts: Pick<Parts, 'snapshots' | 'runs'>,
+  parts: Pick<Parts, 'snapshots' | 'runs' | 'catchUp'>,
 ): Stop | undefined | Promise<Stop | undefined> {
   const { tool, run, record } = call;
   if (!hasUsableKey(call, parts))
@@ -29,10 +29,10 @@ export function checkPermission(
 
 async function checkFenceInStore(
   { run, record: { fencingToken } }: Passage,
-  { runs, snapshots }: Pick<Parts, 'snapshots' | 'runs'>,
+  { runs, catchUp }: Pick<Parts, 'runs' | 'catchUp'>,
 ): Promise<Stop | undefined> {
   const highest = await fromStore(fencingToken === null ? runs.fenceOf(run) : runs.raiseFence(run, fencingToken));
-  if (highest !== null && run.fencingToken === null) await fromStore(snapshots.refresh());
+  if (highest !== null && run.fencingToken === null) await fromStore(catchUp.everywhere());
   return checkFence(fencingToken, highest);
 }
 

@@ -1,11 +1,12 @@
 import { Refusal, type Stage } from '@toolgate/contracts';
-import { log } from '@toolgate/telemetry';
+import { inSpan, log } from '@toolgate/telemetry';
 import type { Parts } from '../parts.ts';
 import { applyPolicy } from './apply-policy.ts';
 import { checkPermission } from './check-permission.ts';
 import { checkSchema } from './check-schema.ts';
 import { classifyCall } from './classify-call.ts';
 import { execute } from './execute.ts';
+import { observe } from './observe.ts';
 import { openCredentials } from './open-credentials.ts';
 import { type Ended, type Exit, type Passage, refuse, type Step, type Stop } from './passage.ts';
 import { requireApproval } from './require-approval.ts';
@@ -31,17 +32,24 @@ const { sanitize: sanitizeEnding, receipt: commitEnding, ...mayStop } = STAGES;
 const STEPS = Object.entries(mayStop) as [Stage, Step][];
 
 /** Runs the stages until one stops the call. Whichever of them ends it, `sanitize` and `receipt` still run. */
-export async function runPipeline(call: Passage, parts: Parts): Promise<Exit> {
+export function runPipeline(call: Passage, parts: Parts): Promise<Exit> {
+  return observe(call, () => runStages(call, parts));
+}
+
+async function runStages(call: Passage, parts: Parts): Promise<Exit> {
   for (const [stage, step] of STEPS) {
     let stop: Stop | undefined;
     try {
-      const pending = step(call, parts);
+      const pending = inSpan(stage, {}, () => step(call, parts));
       stop = pending instanceof Promise ? await pending : pending;
     } catch (error) {
       stop = failClosed(error, stage, call);
     }
     if (!stop) continue;
-    return stop.kind === 'ended' ? commitEnding(call, await sanitizeEnding(call, stop, stage, parts), parts) : stop;
+    if (stop.kind !== 'ended') return stop;
+    const ended = stop;
+    const ending = await inSpan('sanitize', {}, () => sanitizeEnding(call, ended, stage, parts));
+    return inSpan('receipt', {}, () => commitEnding(call, ending, parts));
   }
   throw new Error('execute always stops a call');
 }

@@ -1,6 +1,7 @@
 import { milliseconds } from '@toolgate/contracts';
 import { hashJson } from '@toolgate/digest';
 import { requestOf } from '@toolgate/ledger';
+import { currentTraceparent } from '@toolgate/telemetry';
 import type { Parts } from '../parts.ts';
 import { fromStore, type Permitted, refuse, type Stop } from './passage.ts';
 
@@ -33,7 +34,12 @@ async function awaitPeople(call: Permitted, { approvals, calls, owner }: Needs):
   const hold = await fromStore(
     approvals.hold(
       { ...record, joinHash },
-      { reasons: gates, expiresInMs: milliseconds(expiresIn), holdMs: milliseconds(mcpHold) },
+      {
+        reasons: gates,
+        expiresInMs: milliseconds(expiresIn),
+        holdMs: milliseconds(mcpHold),
+        traceparent: currentTraceparent(),
+      },
     ),
   );
   if (!hold) return { kind: 'overtaken' };

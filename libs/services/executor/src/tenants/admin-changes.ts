@@ -1,17 +1,17 @@
 import { actorOf, type AdminAction, type JsonObject, type Principal } from '@toolgate/contracts';
 import type { Outbox } from '@toolgate/ledger';
 import type { Store, Transaction } from '@toolgate/store';
-import type { Snapshots } from './snapshots.ts';
+import type { CatchUp } from '../replicas/catch-up.ts';
 
 /** The way that an admin changes anything: with a signed entry in the same commit. */
 export class AdminChanges {
   constructor(
     private readonly store: Store,
     private readonly outbox: Outbox,
-    private readonly snapshots: Snapshots,
+    private readonly catchUp: CatchUp,
   ) {}
 
-  /** The change holds in this process by the time that this resolves. `detailsOf` picks what the log may keep for good. */
+  /** The change holds in every process by the time that this resolves. `detailsOf` picks what the log may keep for good. */
   async make<Result>(
     principal: Principal,
     action: AdminAction,
@@ -27,7 +27,7 @@ export class AdminChanges {
       });
       return made;
     });
-    await this.snapshots.refresh();
+    await this.catchUp.everywhere();
     return result;
   }
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { type Builtin, Catalog, type Pin, type Pins } from '@toolgate/catalog';
 import { type ConfigRevisions, EMPTY_CONFIG } from '@toolgate/config';
 import { type AppliedConfig, type DiscoveredTool, notFound, Refusal } from '@toolgate/contracts';
@@ -10,7 +11,7 @@ import { TenantSecrets } from './tenant-secrets.ts';
 
 export const POLL_MS = 250;
 /** Nothing starts on a view that the store has not confirmed within this time, so a revocation holds within a second. */
-const TRUSTED_MS = 900;
+export const TRUSTED_MS = 900;
 const CONFIRM_WAIT_MS = 5000;
 
 /** All that deciding a call needs, so that a plain read needs no query. A change replaces it whole. */
@@ -114,6 +115,13 @@ export class Snapshots {
       discovered,
       catalog: new Catalog({ ...before, discovered, builtins: this.sources.builtins }),
     });
+  }
+
+  setBuiltins(builtins: Builtin[]): void {
+    if (isDeepStrictEqual(builtins, this.sources.builtins)) return;
+    this.sources.builtins = builtins;
+    for (const before of this.all())
+      this.byTenant.set(before.tenant, { ...before, catalog: new Catalog({ ...before, builtins }) });
   }
 
   private async poll(): Promise<void> {

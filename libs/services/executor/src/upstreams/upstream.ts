@@ -5,16 +5,20 @@ import {
   type ConnectionEnd,
   type DiscoveredTool,
   type Discovery,
+  type Emit,
   messageOf,
+  NotSent,
   type Registry,
   type Server,
   type ServerConfig,
   type ToolDefinition,
 } from '@toolgate/contracts';
-import { newId } from '@toolgate/digest';
+import { hashJson, newId } from '@toolgate/digest';
+import type { Signals } from '@toolgate/jobs';
 import type { Outbox } from '@toolgate/ledger';
 import { dropForgedMetadata, type Redactor } from '@toolgate/sanitizer';
-import { log } from '@toolgate/telemetry';
+import { log, outsideTrace } from '@toolgate/telemetry';
+import type { Host, Hosts } from '../replicas/host.ts';
 import type { Snapshots } from '../tenants/snapshots.ts';
 import { type Credentials, openLaunch } from './launch.ts';
 
@@ -25,7 +29,8 @@ const FIRST_BACKOFF_MS = 2000;
 const LONGEST_BACKOFF_MS = 60_000;
 
 export interface UpstreamParts {
-  registry: Registry;
+  registries: Hosts<Registry>;
+  signals: Signals;
   snapshots: Snapshots;
   pins: Pins;
   outbox: Outbox;
@@ -40,6 +45,12 @@ export interface UpstreamSpec {
   missing: string[];
 }
 
+/** This executor's connection to a server's one instance, on the registry that owns it. */
+export interface Route {
+  connectionId: string;
+  host: Host<Registry>;
+}
+
 /** Keeps one server connected. It lives in the executor because each new connection needs secrets opened. */
 export class Upstream {
   state: Pick<Server, 'status' | 'error' | 'stderr' | 'protocolVersion'> = {
@@ -48,7 +59,11 @@ export class Upstream {
     stderr: null,
     protocolVersion: null,
   };
+  /** Set while news of the server is being taken in. Other executors may have it already. */
+  settling: Promise<unknown> | undefined;
+  /** Of the latest attempt, unless it has failed. */
   private connectionId: string | undefined;
+  private route: Route | undefined;
   /** Resolves when the latest attempt has succeeded or failed. */
   private attempt: Promise<void> = Promise.resolve();
   private attemptedAt = 0;
@@ -74,8 +89,8 @@ export class Upstream {
     }
   }
 
-  /** The id of a live connection, opening one if need be; undefined when the server cannot be reached now. */
-  async connection(): Promise<string | undefined> {
+  /** A live connection, opening one if need be; undefined when the server cannot be reached now. */
+  async connection(): Promise<Route | undefined> {
     const mayTry = this.failures === 0 || performance.now() - this.attemptedAt > RETRY_WAIT_MS;
     if (this.connectionId === undefined && mayTry) this.connect();
     if (this.state.status !== 'up') {
@@ -84,12 +99,20 @@ export class Upstream {
         sleep(this.failures === 0 ? CONNECT_WAIT_MS : RETRY_WAIT_MS, undefined, { ref: false }),
       ]);
     }
-    return this.state.status === 'up' ? this.connectionId : undefined;
+    return this.state.status === 'up' ? this.route : undefined;
   }
 
-  /** Gives up on a connection whose session has lapsed. The registry ends it when its other calls are answered. */
-  abandon(connectionId: string): void {
+  /** Gives up on a connection whose session has lapsed, or whose registry may own the server no longer. */
+  abandon({ connectionId }: Route): void {
     if (this.connectionId === connectionId) this.connect();
+  }
+
+  /** Called when a registry has come or gone, or another executor has reached the server. */
+  reconsider(): void {
+    if (this.connectionId === undefined) this.connect();
+    else if (this.route?.host.isCurrent() === false) this.abandon(this.route);
+    else return;
+    this.settle(this.attempt);
   }
 
   /** What the server has said may hold a value that has become a secret only since. */
@@ -106,7 +129,7 @@ export class Upstream {
   stop(): void {
     this.stopped = true;
     clearTimeout(this.retry);
-    if (this.connectionId !== undefined) this.disconnect(this.connectionId);
+    this.leaveRoute();
     this.connectionId = undefined;
   }
 
@@ -129,22 +152,44 @@ export class Upstream {
             this.lose(connectionId, { error: `Its tools could not be recorded: ${messageOf(error)}`, stderr: '' }),
           )
           .finally(tried);
+        this.settle(applied);
       };
-      const connected = async (): Promise<ConnectionEnd> => {
-        const launch = openLaunch(this.spec.config, this.parts.snapshots.of(this.spec.tenant));
-        return this.parts.registry.connect({ connectionId, launch }, onDiscovery);
-      };
-      void connected()
+      void outsideTrace(() => this.attach(connectionId, onDiscovery))
         .catch((error: unknown) => ({ error: messageOf(error), stderr: '' }))
         .then((end) => this.lose(connectionId, end))
         .finally(tried);
     });
   }
 
-  private async apply(connectionId: string, { protocolVersion, tools: found }: Discovery): Promise<void> {
+  private async attach(connectionId: string, onDiscovery: Emit<Discovery>): Promise<ConnectionEnd> {
+    const { spec, parts } = this;
+    for (;;) {
+      const host = await parts.registries.ownerOf(`server/${spec.tenant}/${spec.name}`);
+      if (this.connectionId !== connectionId) throw new Error('It is no longer wanted.');
+      const launch = openLaunch(spec.config, parts.snapshots.of(spec.tenant));
+      const ended = host.service.connect({ connectionId, instanceKey: hashJson([spec, launch]), launch }, onDiscovery);
+      // Only now, so that an instance which both routes lead to is not ended in between.
+      this.leaveRoute();
+      this.route = { connectionId, host };
+      try {
+        return await ended;
+      } catch (error) {
+        if (!(error instanceof NotSent) || this.connectionId !== connectionId) throw error;
+        this.route = undefined;
+      }
+    }
+  }
+
+  private settle(work: Promise<unknown>): void {
+    const settling = (this.settling = Promise.race([work, sleep(RETRY_WAIT_MS, undefined, { ref: false })]));
+    void settling.then(() => this.settling === settling && (this.settling = undefined));
+  }
+
+  private async apply(connectionId: string, { protocolVersion, tools: found, isEcho }: Discovery): Promise<void> {
     const { tenant, name, config } = this.spec;
-    const { pins, snapshots } = this.parts;
+    const { pins, snapshots, signals } = this.parts;
     if (this.connectionId !== connectionId) return;
+    if (!isEcho) signals.send('server-up', `${tenant}/${name}`);
     await pins.bindFromFile(tenant, name, config, this.publishable(found));
     await snapshots.refresh();
     if (this.connectionId !== connectionId) return;
@@ -152,7 +197,7 @@ export class Upstream {
     this.publish(found);
     this.failures = 0;
     this.state = { status: 'up', error: null, stderr: null, protocolVersion };
-    this.announce();
+    if (!isEcho) this.announce();
   }
 
   private publishable(found: DiscoveredTool[]): DiscoveredTool[] {
@@ -173,7 +218,7 @@ export class Upstream {
 
   private lose(connectionId: string, end: ConnectionEnd): void {
     if (this.connectionId !== connectionId) return;
-    this.disconnect(connectionId);
+    this.leaveRoute();
     this.connectionId = undefined;
     if (this.state.status !== 'up') this.failures++;
     this.markDown(end);
@@ -183,12 +228,12 @@ export class Upstream {
     );
   }
 
-  private markDown({ error, stderr }: ConnectionEnd): void {
+  private markDown({ error, stderr, isEcho }: ConnectionEnd): void {
     const { redactor, spec } = this;
     const before = this.state.error;
     const tail = redactor.tail(stderr);
     this.state = { ...this.state, status: 'down', error: redactor.message(error), stderr: tail || null };
-    if (this.state.error === before) return;
+    if (this.state.error === before || isEcho) return;
     log.warn(
       { tenant: spec.tenant, server: spec.name, reason: this.state.error, stderr: tail || undefined },
       'server is down',
@@ -217,9 +262,10 @@ export class Upstream {
       );
   }
 
-  private disconnect(connectionId: string): void {
-    this.parts.registry
-      .disconnect({ connectionId })
-      .catch((error: unknown) => log.warn({ err: error }, 'could not disconnect a server'));
+  private leaveRoute(): void {
+    const { route } = this;
+    this.route = undefined;
+    // A registry that has lost its link ends the connection by itself.
+    route?.host.service.disconnect({ connectionId: route.connectionId }).catch(() => undefined);
   }
 }

@@ -8,7 +8,13 @@ export class Upstreams {
   private readonly byTenant = new Map<string, Map<string, Upstream>>();
   private stopped = false;
 
-  constructor(private readonly parts: UpstreamParts) {}
+  constructor(private readonly parts: UpstreamParts) {
+    parts.registries.watch(() => this.all().forEach((upstream) => upstream.reconsider()));
+    parts.signals.on('server-up', (path) => {
+      const [tenant = '', name = ''] = path.split('/');
+      this.get(tenant, name)?.reconsider();
+    });
+  }
 
   get(tenant: string, name: string): Upstream | undefined {
     return this.byTenant.get(tenant)?.get(name);
@@ -41,12 +47,20 @@ export class Upstreams {
     await Promise.all(connecting.map((upstream) => upstream.connection()));
   }
 
+  /** Resolves once this executor knows what the others may know of the tenant's servers. Mostly it does already. */
+  settled(tenant: string): Promise<unknown> | undefined {
+    let settling: Promise<unknown> | undefined;
+    for (const upstream of this.byTenant.get(tenant)?.values() ?? [])
+      if (upstream.settling) settling = Promise.all([settling, upstream.settling]);
+    return settling;
+  }
+
   stop(): void {
     this.stopped = true;
     for (const upstream of this.all()) upstream.stop();
   }
 
-  private all(): Upstream[] {
+  all(): Upstream[] {
     return [...this.byTenant.values()].flatMap((upstreams) => [...upstreams.values()]);
   }
 }

@@ -1,6 +1,7 @@
-import { type Executor, type Principal, Refusal } from '@toolgate/contracts';
+import { type Executor, LIMITS, type Principal, Refusal } from '@toolgate/contracts';
 import { hashText } from '@toolgate/digest';
-import type { FastifyRequest } from 'fastify';
+import { Capacity, takeOrRefuse, weightOf } from '@toolgate/jobs';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Access } from './route.ts';
 import { sameSiteCheck, type Site } from './same-site.ts';
 
@@ -24,9 +25,14 @@ export function authenticate(executor: Executor, request: FastifyRequest): Promi
 }
 
 /** Decides who may make a request before any of its body is read. A route that declares no access admits nobody. */
-export function admission(executor: Executor, site: Site): (request: FastifyRequest) => Promise<void> {
+export function admission(
+  executor: Executor,
+  site: Site,
+  maxRequests: number,
+): (request: FastifyRequest, reply: FastifyReply) => Promise<void> {
+  const capacity = new Capacity(maxRequests);
   const checkSite = sameSiteCheck(site);
-  return async (request) => {
+  return async (request, reply) => {
     const { access = [] } = request.routeOptions.config;
     // Orchestrators probe under whatever name they know.
     if (access === 'probe') return;
@@ -40,5 +46,16 @@ export function admission(executor: Executor, site: Site): (request: FastifyRequ
       throw new Refusal('forbidden', `This takes ${needed}, and this key's role is ${principal.role}.`);
     }
     request.principal = principal;
+
+    // People have a share apart from their agents, so that they can still cancel, revoke and approve in a flood.
+    const holder = `${principal.tenant} ${principal.role === 'agent'}`;
+    if (!reply.raw.closed)
+      reply.raw.once('close', takeOrRefuse(capacity, 'tenant', holder, weightOf(bytesOf(request))));
   };
+}
+
+/** A body of unknown length may be as long as any. */
+function bytesOf({ headers }: FastifyRequest): number {
+  const declared = headers['transfer-encoding'] ? Infinity : Number(headers['content-length'] ?? 0);
+  return Math.min(declared, LIMITS.requestBytes);
 }

@@ -1,5 +1,5 @@
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
-import { type Call, type Problem, Refusal, REFUSALS } from '@toolgate/contracts';
+import { type Call, OutcomeUnknown, type Problem, Refusal, REFUSALS } from '@toolgate/contracts';
 import { log } from '@toolgate/telemetry';
 import type { FastifyReply } from 'fastify';
 
@@ -19,12 +19,12 @@ export function toRefusal(error: unknown): Refusal {
 
 export function sendProblem(
   reply: FastifyReply,
-  { code, message }: Pick<Refusal, 'code' | 'message'>,
+  { code, message, retryAfterSeconds }: Pick<Refusal, 'code' | 'message'> & Partial<Refusal>,
   call?: Call,
 ): void {
   const { status, title } = REFUSALS[code];
   if (status === 401) reply.header('www-authenticate', 'Bearer');
-  if (status === 429 || status === 503) reply.header('retry-after', status === 429 ? 30 : 1);
+  if (status === 429 || status === 503) reply.header('retry-after', retryAfterSeconds ?? (status === 429 ? 30 : 1));
   // Closing on a client that is still sending would show it a broken pipe instead of this answer.
   if (status === 413) reply.removeHeader('connection');
   const problem: Problem = { type: `urn:toolgate:problem:${code}`, title, status, code, detail: message, call };
@@ -34,6 +34,9 @@ export function sendProblem(
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
   catch(error: unknown, host: ArgumentsHost): void {
-    sendProblem(host.switchToHttp().getResponse<FastifyReply>(), toRefusal(error));
+    const reply = host.switchToHttp().getResponse<FastifyReply>();
+    // Any status would say that the tool ran or that it did not. A cut connection says what a crash would.
+    if (error instanceof OutcomeUnknown) reply.hijack().raw.destroy();
+    else sendProblem(reply, toRefusal(error));
   }
 }

@@ -5,6 +5,7 @@ export interface Site {
   /** What the gateway listens on. */
   host: string;
   publicUrl: string | undefined;
+  allowedHosts?: string[];
 }
 
 /**
@@ -14,15 +15,16 @@ export interface Site {
 export function sameSiteCheck({
   host: bound,
   publicUrl,
+  allowedHosts = [],
 }: Site): (host: string | undefined, origin: string | undefined) => void {
   const publicSite = publicUrl === undefined ? undefined : new URL(publicUrl);
-  const names = new Set(['localhost', bound.toLowerCase(), publicSite?.hostname]);
+  const names = new Set(['localhost', bound, publicSite?.hostname, ...allowedHosts].map((name) => name?.toLowerCase()));
   return (host = '', origin) => {
     const name = host.toLowerCase().replace(/:\d*$/, '');
     if (!names.has(name) && isIP(name.replace(/^\[(.*)\]$/, '$1')) === 0) {
       throw new Refusal(
         'forbidden',
-        'The Host header is not an address of this gateway. The operator can name one in TOOLGATE_PUBLIC_URL.',
+        'The Host header is not an address of this gateway. The operator can name one in TOOLGATE_PUBLIC_URL or TOOLGATE_ALLOWED_HOSTS.',
       );
     }
     if (origin !== undefined && origin !== publicSite?.origin && origin !== `http://${host}`) {

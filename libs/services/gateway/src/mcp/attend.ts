@@ -7,6 +7,7 @@ import {
   type Progress,
   type ToolEvent,
 } from '@toolgate/contracts';
+import { type RequestName, watchRequest } from './cancellations.ts';
 
 const PROGRESS_EVERY_MS = 5000;
 /** Clients give up after 60 s, so a call that is running elsewhere is reported as open before then. */
@@ -15,7 +16,8 @@ const RETRY_MS = 250;
 
 /** The MCP request that is waiting for a call. */
 export interface Waiter {
-  isGone(): boolean;
+  request: RequestName;
+  isConnected(): boolean;
   /** Set when the client asked for progress. */
   progress: ((update: Progress) => void) | undefined;
 }
@@ -38,7 +40,9 @@ export async function attend(
     startedAt + (call.status === 'running' ? RUNNING_HOLD_MS : (call.approval?.holdMs ?? 0)) - performance.now();
 
   try {
-    while (isOpen(call.status) && !waiter.isGone()) {
+    const isCancelled = await watchRequest(executor, waiter.request);
+    const isGone = async (): Promise<boolean> => (await isCancelled()) || !waiter.isConnected();
+    while (isOpen(call.status) && !(await isGone())) {
       if (call.status === 'approved') call = await executor.resumeCall({ principal, id }, relay);
       if (!isOpen(call.status) || timeLeft() <= 0 || (call.status !== 'running' && !(await executor.isReady()))) break;
       if (call.status === 'awaiting_approval')
@@ -54,7 +58,7 @@ export async function attend(
         orApproved: !isRetry,
       });
     }
-    if (call.approval && !isOpen(call.status) && !waiter.isGone()) await executor.markDelivered({ principal, id });
+    if (call.approval && !isOpen(call.status) && !(await isGone())) await executor.markDelivered({ principal, id });
   } catch {
     // The call is stored. Its last known state tells the caller to come back, where an error would invite a repeat.
   }

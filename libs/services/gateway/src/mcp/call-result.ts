@@ -10,6 +10,12 @@ export function refusalResult({ code, message }: Refusal): ToolResult {
   return errorResult(`Toolgate refused this request (${code}): ${message}`);
 }
 
+export function unknownResult(callId: string): ToolResult {
+  return errorResult(
+    `Toolgate lost track of this call, which may have run. Do not repeat it. Call ${WAIT_TOOL_NAME} with {"callId": "${callId}"} in a while for its outcome.`,
+  );
+}
+
 /** The tool's own result; or, for a call that has none, text that tells a model what happened and what to do. */
 export function callResult(call: CallState): ToolResult {
   const { id, status, receipt, approval, warning } = call;

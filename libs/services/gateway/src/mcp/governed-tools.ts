@@ -5,23 +5,27 @@ import {
   EXECUTOR,
   type Executor,
   isOpen,
+  isJsonObject,
   JsonObject,
   Label,
   LIMITS,
   NewCall,
+  OutcomeUnknown,
   PageQuery,
   type Principal,
   type ToolDefinition,
   type ToolEvent,
   type ToolResult,
 } from '@toolgate/contracts';
+import { newId } from '@toolgate/digest';
+import { inSpan, markFailed, type Span, SpanKind } from '@toolgate/telemetry';
 import { z } from 'zod';
 import { toRefusal } from '../http/problem.filter.ts';
 import { parseInput } from '../http/schema.pipe.ts';
 import { traceIdOf } from '../http/trace-id.ts';
 import { attend, type Waiter } from './attend.ts';
-import { callResult, refusalResult, WAIT_TOOL_NAME } from './call-result.ts';
-import { Cancellations } from './cancellations.ts';
+import { callResult, refusalResult, unknownResult, WAIT_TOOL_NAME } from './call-result.ts';
+import { cancelRequest } from './cancellations.ts';
 
 const WAIT_TOOL: ToolDefinition = {
   name: WAIT_TOOL_NAME,
@@ -34,6 +38,12 @@ const WAIT_TOOL: ToolDefinition = {
   },
 };
 
+const TOOL_CALL = {
+  'mcp.method.name': 'tools/call',
+  'gen_ai.operation.name': 'execute_tool',
+  'network.transport': 'tcp',
+};
+
 const WaitArguments = z.object({ callId: Label });
 
 const CallParams = z.object({
@@ -43,7 +53,6 @@ const CallParams = z.object({
     .object({
       'toolgate/idempotencyKey': Label.optional(),
       'toolgate/fencingToken': NewCall.shape.fencingToken,
-      traceparent: z.unknown().optional(),
     })
     .optional(),
 });
@@ -67,8 +76,6 @@ export interface ToolCall {
 /** The caller's tools as MCP sees them. The direct handler and the SDK both come here, so they answer alike. */
 @Injectable()
 export class GovernedTools {
-  private readonly cancellations = new Cancellations();
-
   constructor(@Inject(EXECUTOR) private readonly executor: Executor) {}
 
   async list(
@@ -81,19 +88,32 @@ export class GovernedTools {
   }
 
   async call(visit: Visit, request: ToolCall): Promise<ToolResult> {
-    try {
-      const call = await this.begin(visit, request);
-      return callResult(isOpen(call.status) || call.approval ? await this.hold(visit, request, call) : call);
-    } catch (error) {
-      return refusalResult(toRefusal(error));
-    }
+    const { params } = request;
+    const parent =
+      (isJsonObject(params) && isJsonObject(params._meta) && params._meta.traceparent) || visit.traceparent;
+    return inSpan('tools/call', { kind: SpanKind.SERVER, parent, attributes: TOOL_CALL }, async (span) => {
+      try {
+        const first = await this.begin(visit, request, traceIdOf(parent));
+        const call = isOpen(first.status) || first.approval ? await this.hold(visit, request, first) : first;
+        if (span) describeIn(span, call);
+        return callResult(call);
+      } catch (error) {
+        markFailed(span, 'tool_error');
+        return error instanceof OutcomeUnknown ? unknownResult(error.callId) : refusalResult(toRefusal(error));
+      }
+    });
   }
 
-  stopWaiting({ principal: { keyId }, session }: Visit, id: unknown): void {
-    if (typeof id === 'string' || typeof id === 'number') this.cancellations.cancel({ keyId, session, id });
+  async stopWaiting({ principal, session }: Visit, id: unknown): Promise<void> {
+    if (typeof id === 'string' || typeof id === 'number')
+      await cancelRequest(this.executor, { principal, session, id });
   }
 
-  private begin({ principal, runId, traceparent }: Visit, { params, progress }: ToolCall): Promise<CallState> {
+  private begin(
+    { principal, runId }: Visit,
+    { params, progress }: ToolCall,
+    traceId: string | null,
+  ): Promise<CallState> {
     const { name, arguments: args, _meta: meta } = parseInput(CallParams, params, 'params');
     if (name === WAIT_TOOL_NAME)
       return this.executor.getCall({ principal, id: parseInput(WaitArguments, args, 'arguments').callId, waitMs: 0 });
@@ -101,11 +121,12 @@ export class GovernedTools {
     return this.executor.startCall(
       {
         principal,
+        callId: newId('call'),
         call: { tool: name, arguments: args, runId, fencingToken: meta?.['toolgate/fencingToken'] },
         idempotencyKey: meta?.['toolgate/idempotencyKey'] ?? null,
         attended: true,
         waitMs: null,
-        traceId: traceIdOf(meta?.traceparent ?? traceparent),
+        traceId,
       },
       relay,
     );
@@ -116,8 +137,13 @@ export class GovernedTools {
     { id, progress }: ToolCall,
     call: CallState,
   ): Promise<CallState> {
-    return this.cancellations.during({ keyId: principal.keyId, session, id }, (isCancelled) =>
-      attend(this.executor, principal, call, { progress, isGone: () => isCancelled() || !isConnected() }),
-    );
+    return attend(this.executor, principal, call, { request: { principal, session, id }, progress, isConnected });
   }
+}
+
+/** The name is left out unless it is one of the caller's tools, since it could be any text. */
+function describeIn(span: Span, { id, status, class: toolClass, request: { tool } }: CallState): void {
+  span.setAttribute('gen_ai.tool.call.id', id);
+  if (toolClass !== null) span.updateName(`tools/call ${tool}`).setAttribute('gen_ai.tool.name', tool);
+  if (status !== 'succeeded' && !isOpen(status)) markFailed(span, 'tool_error');
 }

@@ -62,7 +62,8 @@ export class McpEndpoint {
     for (const { method, params } of messages) {
       // The id holds no state. It only tells apart the request ids of clients that share a key.
       if (method === 'initialize') reply.raw.setHeader('mcp-session-id', randomUUID());
-      if (method === 'notifications/cancelled' && isJsonObject(params)) this.tools.stopWaiting(visit, params.requestId);
+      if (method === 'notifications/cancelled' && isJsonObject(params))
+        await this.tools.stopWaiting(visit, params.requestId);
     }
     const auth: AuthInfo = {
       token: '',

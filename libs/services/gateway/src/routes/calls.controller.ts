@@ -3,6 +3,7 @@ import { ApiHeader } from '@nestjs/swagger';
 import {
   Call,
   CallListQuery,
+  type CallState,
   EXECUTOR,
   type Executor,
   isOpen,
@@ -18,6 +19,8 @@ import {
   RunQuery,
   WaitQuery,
 } from '@toolgate/contracts';
+import { newId } from '@toolgate/digest';
+import { inSpan, SpanKind } from '@toolgate/telemetry';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { headerOf } from '../http/admission.ts';
 import { sendProblem } from '../http/problem.filter.ts';
@@ -28,6 +31,7 @@ import { PublicAddress } from '../public-address.ts';
 
 const EVERY_ROLE = Role.options;
 const MAY_STOP: Role[] = ['agent', 'approver', 'admin'];
+const POST_CALLS = { 'http.request.method': 'POST', 'http.route': '/v1/calls' };
 const OptionalLabel = Label.optional();
 
 @Controller()
@@ -49,17 +53,22 @@ export class CallsController {
     @Body({ schema: NewCall }) input: NewCall,
     @Query({ schema: WaitQuery }) { wait }: WaitQuery,
   ): Promise<void> {
-    const state = await this.executor.startCall({
-      principal: request.principal,
-      call: {
-        ...input,
-        runId: input.runId ?? parseInput(OptionalLabel, headerOf(request, 'toolgate-run'), 'Toolgate-Run'),
-      },
-      idempotencyKey: parseInput(OptionalLabel, headerOf(request, 'idempotency-key'), 'Idempotency-Key') ?? null,
-      attended: false,
-      waitMs: wait === undefined ? null : wait * 1000,
-      traceId: traceIdOf(request.headers.traceparent),
-    });
+    const callId = newId('call');
+    const parent = request.headers.traceparent;
+    const start = (): Promise<CallState> =>
+      this.executor.startCall({
+        principal: request.principal,
+        callId,
+        call: {
+          ...input,
+          runId: input.runId ?? parseInput(OptionalLabel, headerOf(request, 'toolgate-run'), 'Toolgate-Run'),
+        },
+        idempotencyKey: parseInput(OptionalLabel, headerOf(request, 'idempotency-key'), 'Idempotency-Key') ?? null,
+        attended: false,
+        waitMs: wait === undefined ? null : wait * 1000,
+        traceId: traceIdOf(parent),
+      });
+    const state = await inSpan('POST /v1/calls', { kind: SpanKind.SERVER, parent, attributes: POST_CALLS }, start);
     const call = this.address.withLinks(state);
     if (call.status === 'denied' && call.error)
       sendProblem(reply, { code: call.error.code as RefusalCode, message: call.error.message }, call);

@@ -1,0 +1,35 @@
+import 'reflect-metadata';
+import { loadConfig } from '@toolgate/config';
+import { hashText } from '@toolgate/digest';
+import { ExecutorHost, ExecutorModule } from '@toolgate/executor';
+import { serveModule } from '@toolgate/link';
+import { runService, settings } from '@toolgate/service';
+import { untilPostgresAnswers } from '@toolgate/store';
+
+await runService('executor-host', async () => {
+  const url = settings.databaseUrl() ?? settings.missing('TOOLGATE_DATABASE_URL', 'the URL of a Postgres database');
+  const file = settings.setting('TOOLGATE_CONFIG') ?? settings.missing('TOOLGATE_CONFIG', 'the path of toolgate.yaml');
+  const publicUrl = settings.requiredPublicUrl();
+  const module = ExecutorModule.apart(
+    {
+      store: { url },
+      redisUrl: settings.redisUrl(),
+      masterKey: settings.decodeMasterKey(settings.setting('TOOLGATE_MASTER_KEY') ?? '', 'TOOLGATE_MASTER_KEY'),
+      operatorKeyHash: hashText(settings.key('TOOLGATE_ADMIN_KEY')),
+      configs: loadConfig(file, process.env),
+      dataFolder: undefined,
+      publicUrl: () => publicUrl,
+      maxRequests: settings.maxRequests(),
+    },
+    {
+      registry: {
+        addresses: settings.addresses('TOOLGATE_REGISTRY_ADDRESS'),
+        key: settings.key('TOOLGATE_REGISTRY_KEY'),
+      },
+      adapter: { addresses: settings.addresses('TOOLGATE_ADAPTER_ADDRESS'), key: settings.key('TOOLGATE_ADAPTER_KEY') },
+    },
+  );
+  const link = { ...settings.listenAddress(7424), key: settings.key('TOOLGATE_EXECUTOR_KEY') };
+  await untilPostgresAnswers(url);
+  return serveModule('executor', module, { ...link, drain: (app) => app.get(ExecutorHost).drain() });
+});

@@ -1,0 +1,11 @@
+import 'reflect-metadata';
+import { serveModule } from '@toolgate/link';
+import { RegistryModule } from '@toolgate/registry';
+import { runService, settings } from '@toolgate/service';
+
+await runService('mcp-registry', () =>
+  serveModule('registry', RegistryModule, {
+    ...settings.listenAddress(7425),
+    key: settings.key('TOOLGATE_REGISTRY_KEY'),
+  }),
+);

@@ -1,0 +1,2 @@
+export * from './run-service.ts';
+export * as settings from './settings.ts';

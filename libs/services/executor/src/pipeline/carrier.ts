@@ -1,0 +1,56 @@
+import {
+  type Dispatcher,
+  type Emit,
+  type FailureCode,
+  NotSent,
+  type Outcome,
+  type ToolEvent,
+} from '@toolgate/contracts';
+import type { Owner } from '@toolgate/ledger';
+import type { Host } from '../replicas/host.ts';
+import type { Carrier, Passage } from './passage.ts';
+
+interface Way {
+  host: Host<Pick<Dispatcher<never>, 'cancel'>>;
+}
+
+interface Carrying<Route extends Way> {
+  /** For a call that could not be sent. */
+  code: FailureCode;
+  send(route: Route, emit: Emit<ToolEvent>): Promise<Outcome>;
+  renew(lapsed: Route): Promise<Route | undefined>;
+}
+
+/** Sends a call to the replica that owns its server or lease. Only a call that is known not to have run gets a second route. */
+export function carrierOver<Route extends Way>(
+  call: Passage,
+  owner: Owner,
+  first: Route,
+  { code, send, renew }: Carrying<Route>,
+): Carrier {
+  let route = first;
+  const notSent: Outcome = {
+    kind: 'not_run',
+    code,
+    message: 'The replica that runs this tool was stopping or lost, so the call was not sent.',
+    expired: true,
+  };
+  const attempt = async (emit: Emit<ToolEvent>): Promise<Outcome> =>
+    route.host.isCurrent()
+      ? send(route, emit).catch((error: unknown) => (error instanceof NotSent ? notSent : Promise.reject(error)))
+      : notSent;
+
+  return {
+    async dispatch(emit) {
+      const outcome = await attempt(emit);
+      if (outcome.kind !== 'not_run' || !outcome.expired) return outcome;
+      const renewed = await renew(route);
+      const { owner: ownerId } = call.record;
+      if (!renewed || call.line.interruption !== undefined || (ownerId !== null && !owner.holds(ownerId)))
+        return outcome;
+      route = renewed;
+      return attempt(emit);
+    },
+    cancel: (keepListening) => route.host.service.cancel({ callId: call.record.facts.callId, keepListening }),
+  };
+}

@@ -1,0 +1,19 @@
+/** The registry or adapter that owns a server's instance or a run's lease. */
+export interface Host<Service> {
+  readonly service: Service;
+  /** Whether it is certainly still the owner. Nothing is dispatched to it otherwise. */
+  isCurrent(): boolean;
+}
+
+export interface Hosts<Service> {
+  /** Gives `key` an owner if it has none. Fails, saying why, if the owner cannot be reached in time. */
+  ownerOf(key: string): Promise<Host<Service>>;
+  all(): Service[];
+  /** `listener` is called when a host has come or gone. */
+  watch(listener: () => void): void;
+}
+
+/** For a process that has the store to itself. */
+export function onlyHost<Service>(service: Service): Hosts<Service> {
+  return { ownerOf: async () => ({ service, isCurrent: () => true }), all: () => [service], watch: () => {} };
+}
