@@ -92,18 +92,18 @@ describe('an idempotency key', () => {
     expect(effectsOf('crash')).toHaveLength(1);
   });
 
-  test('travels in _meta over MCP, and is the same key over HTTP', async () => {
+  test.each(['mcp', 'müller-注文'])('%s travels in _meta over MCP, and is the same key over HTTP', async (key) => {
     const client = await mcpClient();
-    const params = { name: 'mcp_fx_write', arguments: { id: 'mcp' }, _meta: { 'toolgate/idempotencyKey': 'mcp' } };
+    const params = { name: 'mcp_fx_write', arguments: { id: key }, _meta: { 'toolgate/idempotencyKey': key } };
     const [first, second] = await Promise.all([
       client.callTool(params),
       client.callTool(params, { onprogress: () => {} }),
     ]);
     expect(second).toEqual(first);
-    expect((await agent.call({ tool: params.name, arguments: params.arguments }, { idempotencyKey: 'mcp' })).id).toBe(
+    expect((await agent.call({ tool: params.name, arguments: params.arguments }, { idempotencyKey: key })).id).toBe(
       first._meta['toolgate/call'].id,
     );
-    expect(effectsOf('mcp')).toHaveLength(1);
+    expect(effectsOf(key)).toHaveLength(1);
     await client.close();
   });
 });
@@ -133,6 +133,18 @@ describe('a fencing token', () => {
     await toolgate.decide(held);
     expect(await agent.ended(held)).toMatchObject({ status: 'denied', error: { code: 'stale_fencing_token' } });
     expect(effectsOf(runId)).toEqual([]);
+  });
+
+  test('holds for a run that is named in a header as it does in a body', async () => {
+    await call('café', 5);
+    const stale = (encoding) =>
+      toolgate.request('POST', '/v1/calls', {
+        key: agent.key,
+        body: { tool: 'mcp_fx_write', fencingToken: 1 },
+        headers: { 'toolgate-run': Buffer.from('café', encoding).toString('latin1') },
+      });
+    expect((await stale('utf8')).body.code).toBe('stale_fencing_token');
+    expect((await stale('latin1')).body.detail).toBe('Toolgate-Run must be UTF-8 text.');
   });
 
   describe('on a repeat with the same idempotency key', () => {

@@ -183,6 +183,15 @@ test('the timer appends checkpoints to a file outside the store, which verify ta
   });
 });
 
+test('a checkpoint that was saved as JSON serves as well', async () => {
+  const { stdout: since } = await toolgate.cli(['log', 'checkpoint', '--json']);
+  const { lines } = await exportOf(auditor);
+  await echo(0);
+  const passes = { code: 0, stdout: expect.stringContaining(`The first ${lines.length - 1} are those`) };
+  expect(await verify(toolgate, { since })).toMatchObject(passes);
+  expect(await verify(toolgate, { since: lines.join('\n') })).toMatchObject(passes);
+});
+
 test('stopping the server sends out a last checkpoint', async () => {
   const config = { mcpServers: { fx: effectsServer() }, audit: { checkpoints: { every: '1d', file: 'last.txt' } } };
   await toolgate.restart({ config });

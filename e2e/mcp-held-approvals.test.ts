@@ -3,7 +3,17 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { effectsServer } from './support/effects.js';
-import { bare, callOf, CLIENTS, connectClient, MODERN_CLIENT, OLD_CLIENT, textOf } from './support/mcp-clients.js';
+import {
+  bare,
+  callOf,
+  CLIENTS,
+  connectClient,
+  MODERN,
+  MODERN_CLIENT,
+  OLD_CLIENT,
+  rpc,
+  textOf,
+} from './support/mcp-clients.js';
 import { Toolgate } from './support/toolgate.js';
 
 /** Longer than the sweep that runs approved HTTP calls takes to come round. */
@@ -241,4 +251,33 @@ test('the same action in another run needs an approval of its own', async () => 
 
   expect((await sendIn('second')).status).toBe('awaiting_approval');
   expect(await sendIn('first')).toMatchObject({ id, status: 'succeeded' });
+});
+
+test('a worker with a higher fencing token takes over the held call that it repeats', async () => {
+  const sam = await caller(MODERN_CLIENT, 'hasty');
+  const sendWith = async (token) => {
+    const params = { name: 'mcp_fx_send', arguments: sam.args, _meta: { 'toolgate/fencingToken': token } };
+    return callOf((await rpc(toolgate, sam.agent, MODERN, 'tools/call', params)).result);
+  };
+  const { id } = await sendWith(1);
+  expect(await sendWith(2)).toMatchObject({ id, status: 'awaiting_approval' });
+  await sam.decide();
+
+  await expect.poll(() => sendWith(2)).toMatchObject({ id, status: 'succeeded' });
+  expect(sam.effects()).toBe(1);
+});
+
+test('a repeat does not join a held call whose key has been revoked', async () => {
+  const sam = await caller(MODERN_CLIENT, 'hasty');
+  const { id } = callOf(await sam.send());
+  await toolgate.client(toolgate.admin.key, 'hasty').revokeKey(sam.agent.keyId);
+  const again = await connectClient(
+    MODERN_CLIENT,
+    toolgate,
+    await toolgate.as('agent', sam.args.to, { tenant: 'hasty' }),
+  );
+  const repeat = callOf(await again.call('mcp_fx_send', sam.args));
+
+  expect(repeat.status).toBe('awaiting_approval');
+  expect(repeat.id).not.toBe(id);
 });

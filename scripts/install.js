@@ -10,12 +10,24 @@ if (major < 20 || (major === 20 && minor < 19)) {
 }
 
 const modified = (file) => statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-const isInstalled =
-  modified('node_modules/.package-lock.json') >= modified('package-lock.json') && modified('node_modules/rolldown') > 0;
+// When npm runs this, it has installed them itself, except for a global install from git.
+const isCurrent =
+  process.argv.includes('--prepare') || modified('node_modules/.package-lock.json') >= modified('package-lock.json');
+const isInstalled = isCurrent && modified('node_modules/rolldown') > 0;
 if (!isInstalled) {
   console.error('Installing dependencies…');
   // No dependency needs an install script.
-  const args = ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
+  const args = [
+    'ci',
+    '--global=false',
+    '--prefix=.',
+    '--dry-run=false',
+    '--include=dev',
+    '--ignore-scripts',
+    '--no-audit',
+    '--no-fund',
+    '--loglevel=error',
+  ];
   run('npm', args, { shell: process.platform === 'win32' });
 }
 run(process.execPath, ['scripts/build.js']);

@@ -45,6 +45,7 @@ describe('before any server runs', () => {
   test('an unknown command or a bad flag exits 1, and --help exits 0', async () => {
     expect(await cli(['aprove'])).toEqual(failure(/Did you mean approve/));
     expect(await cli(['serve', '--port', '70000'])).toEqual(failure(/65535 at most/));
+    expect(await cli(['serve', '--host', ''])).toEqual(failure(/must not be empty/));
     expect(await cli(['--help'])).toMatchObject({ code: 0, stdout: expect.stringContaining('TOOLGATE_URL') });
   });
 
@@ -86,6 +87,8 @@ describe("serving init's file, with no keys given", () => {
     expect(await cli(['tools'], env)).toEqual(failure(/Set TOOLGATE_KEY/));
     expect(await cli(['tools'], { ...env, TOOLGATE_KEY: 'given' })).toEqual(failure(/not as Toolgate does/));
     expect(credentials).toEqual(['Bearer given']);
+    expect(await cli(['backup', 'copy.bak'], { ...env, TOOLGATE_KEY: 'given' })).toMatchObject({ code: 0 });
+    expect(credentials).toEqual(['Bearer given']);
   });
 
   test('a second server on the same folder says that it is in use', async () => {
@@ -98,6 +101,12 @@ describe("serving init's file, with no keys given", () => {
     expect(await cli(['serve', '--port', String(port)])).toEqual(
       failure(`^Cannot listen on 127.0.0.1:${port} .*--port.*\n$`),
     );
+  });
+
+  test('a start in a folder without the file is refused, and does not empty the config', async () => {
+    mkdirSync(join(folder, 'elsewhere'));
+    const options = { cwd: join(folder, 'elsewhere'), env: { TOOLGATE_DATA: data } };
+    expect(await runCli(['serve', '--port', '0'], options)).toEqual(failure(/no toolgate\.yaml here.*--config/));
   });
 
   test('the example works once it is uncommented', async () => {

@@ -95,6 +95,17 @@ describe('call', () => {
     expect(await toolgate.cli(['call', 'mcp_fx_echo', ...args])).toEqual({ ...failure(message), stdout: '' });
   });
 
+  test.each([
+    ['{"to":"a","to":"b"}', 'appears twice'],
+    ['{"id":9007199254740993}', 'Send it as a string'],
+    [Buffer.from('{"to":"é"}', 'latin1'), 'UTF-8'],
+    ['', 'empty'],
+  ])('refuses arguments that it could only send changed: %s', async (input, cause) => {
+    expect(await toolgate.cli(['call', 'mcp_fx_echo', '-'], { input, ...withKey(agent.key) })).toMatchObject(
+      failure(cause),
+    );
+  });
+
   test('waits for an approval, and says how to give it', async () => {
     const calling = toolgate.cli(['call', 'mcp_fx_send', '{"waited":true}', '--agent', 'coder']);
     const pending = async () => (await toolgate.admin.listApprovals({ status: 'pending' })).items;
@@ -166,6 +177,8 @@ describe('receipts', () => {
       row({ ID: older.receipt.id, CALLER: 'reader', CLASS: 'read', STATUS: 'succeeded' }),
     ]);
     const { nextCursor } = await json(['receipts', '--agent', 'reader', '--limit', '1']);
+    for (const command of [['receipts'], ['calls'], ['log', 'entries']])
+      expect((await toolgate.cli([...command, '--limit', '1'])).stderr).toMatch(/^There are more: add --cursor \S+\n$/);
     const { items } = await json(['receipts', '--agent', 'reader', '--cursor', nextCursor]);
     expect(items).toEqual([row({ jws: older.receipt.jws })]);
     expect(await json(['receipts', older.receipt.id])).toEqual(items[0]);
@@ -218,6 +231,8 @@ describe('keys, secrets and tenants', () => {
     expect(result.content[0].text).toBe('{"value":"[redacted secret:token]"}');
     expect((await json(['secrets'])).items).toEqual([{ name: 'token', version: 1, updatedAt: expect.any(String) }]);
     expect(await toolgate.cli(['secrets', 'set', 'token'])).toMatchObject(failure('at least 4 characters'));
+    const input = Buffer.from('pässword', 'latin1');
+    expect(await toolgate.cli(['secrets', 'set', 'token'], { input })).toMatchObject(failure('not UTF-8'));
     await stdoutOf(['secrets', 'delete', 'token']);
     expect(await stdoutOf(['secrets'])).toBe('No secrets.\n');
   });

@@ -4,11 +4,13 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
-import { parseArgs } from 'node:util';
+import envPaths from 'env-paths';
 import { ToolgateClient } from 'toolgate';
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
-const flags = process.argv.slice(2);
+// The example has a store of its own, so that its key and its bindings never reach a real set-up.
+const demoFolder = process.env.TOOLGATE_DATA || envPaths('toolgate', { suffix: 'demo' }).data;
+const flags = ['--data', demoFolder, ...process.argv.slice(2)];
 
 /** The key is kept, so that an IDE entry still works after a restart. */
 async function demoKey(url, folder) {
@@ -22,8 +24,7 @@ async function demoKey(url, folder) {
 }
 
 function instructions(url, key, folder) {
-  const { data } = parseArgs({ args: flags, strict: false, options: { data: { type: 'string' } } }).values;
-  const toolgate = `node bin/toolgate.js${data || process.env.TOOLGATE_DATA ? ` --data '${folder.replaceAll("'", "'\\''")}'` : ''}`;
+  const toolgate = `node bin/toolgate.js --data '${folder.replaceAll("'", "'\\''")}'`;
   const curl = (call) =>
     `curl -sS -w '\\n' ${url}/v1/calls -H 'Authorization: Bearer ${key}' \\\n     -H 'Content-Type: application/json' -d '${JSON.stringify(call)}'`;
   const entry = {

@@ -7,7 +7,9 @@ export const LOCAL_FILES = { url: 'url', adminKey: 'admin.key' } as const;
 export const DEFAULT_PORT = 7423;
 
 /** Long enough for an approval to be given. The key is never shown. */
-const MINTED_KEY_LIFE = '1h';
+export const MINTED_KEY_LIFE = '1h';
+
+const LOST_AFTER_SENDING = /^(ECONNRESET|EPIPE|UND_ERR_(SOCKET|HEADERS_TIMEOUT))$/;
 
 export function connect(key?: string): ToolgateClient {
   const { data, tenant } = globals();
@@ -29,9 +31,12 @@ export function connect(key?: string): ToolgateClient {
 
   const fetchOrExplain: typeof fetch = (input, init) =>
     fetch(input, init).catch((error: Error) => {
-      const reason = (error.cause as Error | undefined)?.message || error.message;
+      const { message, code = '' } = (error.cause ?? {}) as Partial<NodeJS.ErrnoException>;
+      const reason = message || error.message;
       throw new Error(
-        `Cannot reach Toolgate at ${url} (${reason}). Start it with \`toolgate serve\`, or set TOOLGATE_URL.`,
+        LOST_AFTER_SENDING.test(code)
+          ? `The connection to ${url} was lost (${reason}). The request may have been carried out, so look before you repeat it.`
+          : `Cannot reach Toolgate at ${url} (${reason}). Start it with \`toolgate serve\`, or set TOOLGATE_URL.`,
         { cause: error },
       );
     });

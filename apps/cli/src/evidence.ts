@@ -5,6 +5,7 @@ import { type Checkpoint, openCheckpoint, splitCheckpoints, TrustedKeys, Verific
 
 const COMPACT_JWS = /eyJ[\w-]*\.[\w-]+\.[\w-]+/g;
 const JWS_FIELD = /(?<="jws": ?")[\w.-]+/g;
+const CHECKPOINT_FIELD = /(?<="checkpoint": ?)"(?:[^"\\]|\\.)*"/g;
 
 /** Node's own error for a folder does not say which path it means. */
 export function requireFile(path: string): string {
@@ -30,8 +31,11 @@ export function readKeys(file: string): TrustedKeys {
   }
 }
 
+/** Plain notes, or the `checkpoint` fields of saved JSON: a proof, a webhook's body or an earlier export. */
 export function readCheckpoints(file: string, keys: TrustedKeys): Checkpoint[] {
-  const notes = splitCheckpoints(readText(file));
+  const text = readText(file);
+  const saved = text.match(CHECKPOINT_FIELD)?.map((literal) => JSON.parse(literal) as string);
+  const notes = splitCheckpoints(saved?.join('') ?? text);
   if (notes.length === 0) throw new VerificationFailure(`${file} holds no checkpoint.`);
   return notes.map((note, at) =>
     openCheckpoint(note, keys, notes.length === 1 ? file : `Checkpoint ${at + 1} in ${file}`),

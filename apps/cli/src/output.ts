@@ -74,6 +74,7 @@ export function printList<Item>(
   nextCursor: string | null = null,
 ): void {
   print({ items, nextCursor }, () => (items.length > 0 ? table(items, columns) : whenEmpty));
+  if (nextCursor !== null && !globals().json) console.error(`There are more: add --cursor ${nextCursor}`);
 }
 
 export function callerName({ agent, user }: { agent: string; user: string | null }): string {

@@ -28,3 +28,9 @@ export function wholeNumber(most: number): (text: string) => number {
     return Number(text);
   };
 }
+
+/** As from a shell variable that is not set. */
+export function notEmpty(text: string): string {
+  if (text.trim() === '') throw new InvalidArgumentError('It must not be empty.');
+  return text;
+}

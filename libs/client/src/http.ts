@@ -36,6 +36,9 @@ const defined = (record: object): [string, string][] =>
     value === undefined ? [] : [[name, String(value)] as [string, string]],
   );
 
+/** `fetch` sends a header's characters as single bytes. */
+const asUtf8Bytes = (text: string): string => String.fromCharCode(...new TextEncoder().encode(text));
+
 /** Makes each request once. Repeating a call is the caller's choice, with an idempotency key. */
 export class Http {
   constructor(private readonly options: ClientOptions) {}
@@ -54,7 +57,7 @@ export class Http {
         'toolgate-tenant': tenant,
         'content-type': body && 'application/json',
         ...headers,
-      }),
+      }).map(([name, value]): [string, string] => [name, asUtf8Bytes(value)]),
       body: body && JSON.stringify(body),
       redirect: 'error',
       signal,

@@ -26,3 +26,4 @@ export * from './services/executor.ts';
 export * from './services/registry.ts';
 export * from './tool.ts';
 export * from './services/link.ts';
+export * from './strict-json.ts';

@@ -1,7 +1,8 @@
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { type Call, type NewCall, ToolgateError, type ToolResult } from '@toolgate/client';
+import { milliseconds, parseStrictJson } from '@toolgate/contracts';
 import type { Command } from 'commander';
-import { type AgentOptions, asAgent } from '../connect.ts';
+import { type AgentOptions, asAgent, MINTED_KEY_LIFE } from '../connect.ts';
 import { printJson, visibleLines } from '../output.ts';
 import { globals } from '../program.ts';
 
@@ -23,16 +24,22 @@ export function addCallCommand(program: Command): void {
     .option('--idempotency-key <key>', 'a repeat with the same key joins the first call')
     .option('--no-wait', 'return as soon as the call awaits approval')
     .action(async (tool: string, json: string, flags: CallFlags) => {
-      const args = parseArguments(json === '-' ? await text(process.stdin) : json);
+      const args = parseArguments(json === '-' ? await buffer(process.stdin) : Buffer.from(json));
       const call = await asAgent(
         flags,
         async (client) => {
           const started = await client.call(
             { tool, arguments: args, runId: flags.run },
-            { idempotencyKey: flags.idempotencyKey },
+            // Answered at once and then waited for, since `fetch` gives up on a silent request after five minutes.
+            { idempotencyKey: flags.idempotencyKey, wait: 0 },
           );
-          if (started.status === 'awaiting_approval')
-            console.error(`This call awaits approval. To give it:\n  toolgate approve ${started.approval?.id}`);
+          if (started.status !== 'awaiting_approval') return client.ended(started);
+          console.error(`This call awaits approval. To give it:\n  toolgate approve ${started.approval?.id}`);
+          if (
+            flags.agent !== undefined &&
+            Date.parse(started.approval?.expiresAt ?? '') > Date.now() + milliseconds(MINTED_KEY_LIFE)
+          )
+            console.error(`Give it within ${MINTED_KEY_LIFE}, while the key that --agent made lasts.`);
           return flags.wait ? client.ended(started) : started;
         },
         ({ receipt }) => !receipt,
@@ -46,13 +53,10 @@ export function addCallCommand(program: Command): void {
     });
 }
 
-function parseArguments(json: string): NewCall['arguments'] {
+function parseArguments(json: Buffer): NewCall['arguments'] {
   try {
-    return JSON.parse(json, (_key, value: unknown) => {
-      if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER)
-        throw new Error('a number this large would be rounded, so send it as a string');
-      return value;
-    }) as NewCall['arguments'];
+    if (json.length === 0) throw new Error('they are empty.');
+    return parseStrictJson(json) as NewCall['arguments'];
   } catch (error) {
     throw new Error(`The arguments must be a JSON object, such as '{"path": "a.txt"}': ${(error as Error).message}`, {
       cause: error,

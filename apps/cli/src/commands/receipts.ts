@@ -3,7 +3,7 @@ import { type Command, Option } from 'commander';
 import { connect } from '../connect.ts';
 import { download } from '../download.ts';
 import { callerName, printJson, printList } from '../output.ts';
-import { globals, wholeNumber } from '../program.ts';
+import { wholeNumber } from '../program.ts';
 
 type Filters = NonNullable<Parameters<ToolgateClient['listReceipts']>[0]>;
 
@@ -47,6 +47,5 @@ export function addReceiptsCommand(program: Command): void {
         },
         nextCursor,
       );
-      if (nextCursor !== null && !globals().json) console.error(`There are more: add --cursor ${nextCursor}`);
     });
 }

@@ -1,4 +1,5 @@
-import { text } from 'node:stream/consumers';
+import { isUtf8 } from 'node:buffer';
+import { buffer } from 'node:stream/consumers';
 import { allPages } from '@toolgate/client';
 import type { Command } from 'commander';
 import { connect } from '../connect.ts';
@@ -29,7 +30,7 @@ export function addSecretCommands(program: Command): void {
       // `echo` and editors add a final newline, which is no part of the value.
       const value = canAsk
         ? await ask(`Value of ${name}: `, { hidden: true })
-        : (await text(process.stdin)).replace(/\r?\n$/, '');
+        : (await textOnStdin()).replace(/\r?\n$/, '');
       const secret = await client.putSecret(name, value);
       print(secret, () => `Set ${secret.name}, version ${secret.version}.`);
     });
@@ -42,4 +43,12 @@ export function addSecretCommands(program: Command): void {
       await connect().deleteSecret(name);
       print({ name, deleted: true }, () => `Deleted ${name}.`);
     });
+}
+
+/** A secret cannot be read back, so damage to it would go unseen. */
+async function textOnStdin(): Promise<string> {
+  const bytes = await buffer(process.stdin);
+  if (!isUtf8(bytes))
+    throw new Error('The value is not UTF-8 text, so it was not set. Save it as UTF-8, or encode it as base64.');
+  return new TextDecoder().decode(bytes);
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { DEFAULT_PORT } from '../connect.ts';
-import { globals, wholeNumber } from '../program.ts';
+import { globals, notEmpty, wholeNumber } from '../program.ts';
 
 export interface ServeFlags {
   config?: string;
@@ -14,7 +14,7 @@ export function addServeCommand(program: Command): void {
     .command('serve')
     .description('run the gateway')
     .option('--config <file>', 'the config file (default: toolgate.yaml, if there is one)')
-    .option('--host <address>', 'the address to listen on', '127.0.0.1')
+    .option('--host <address>', 'the address to listen on', notEmpty, '127.0.0.1')
     .option('--port <number>', 'the port to listen on; 0 takes a free one', wholeNumber(65_535), DEFAULT_PORT)
     .action(async (flags: ServeFlags) => {
       // Loaded only here, so that the other commands start quickly.

@@ -1,10 +1,11 @@
 import { constants, copyFileSync, existsSync, rmSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
+import { ToolgateClient } from '@toolgate/client';
 import { SetupError } from '@toolgate/contracts';
 import { backUp, restore, type Restored, rotateMasterKey, type StoreAccess } from '@toolgate/executor';
 import { DataFolder } from '@toolgate/host';
 import { settings } from '@toolgate/service';
-import { connect } from '../connect.ts';
+import { LOCAL_FILES } from '../connect.ts';
 import { existingMasterKey, lockedFolder, MASTER_KEY_FILE, newMasterKey, storeLocation } from './settings.ts';
 
 // Commands that open the store themselves, found from the same settings as `serve` uses.
@@ -37,7 +38,13 @@ export async function backUpTo(file: string, data: string | undefined): Promise<
   if (process.env.TOOLGATE_DATABASE_URL || folder.tryLock()) return backUp(accessTo(folder), file);
   // An embedded store has one connection, and the running server holds it.
   console.error('The running server is making the backup, and its calls pause until it has.');
-  const { file: written } = await connect().createBackup();
+  // TOOLGATE_URL may name another server, and this folder's is the one that was asked for.
+  const url = folder.read(LOCAL_FILES.url) ?? '';
+  const made = await new ToolgateClient({
+    url,
+    key: settings.setting('TOOLGATE_ADMIN_KEY') ?? folder.read(LOCAL_FILES.adminKey) ?? process.env.TOOLGATE_KEY ?? '',
+  }).createBackup();
+  const written = folder.file(basename(made.file));
   copyFileSync(written, file, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
   rmSync(written);
 }
@@ -54,6 +61,8 @@ export async function changeMasterKey(data: string | undefined): Promise<{ retir
   const { TOOLGATE_MASTER_KEY: current, TOOLGATE_NEW_MASTER_KEY: given } = process.env;
   const next = given ? settings.decodeMasterKey(given, 'TOOLGATE_NEW_MASTER_KEY') : undefined;
   if (current) {
+    if (next?.equals(access.masterKey))
+      throw new SetupError('TOOLGATE_NEW_MASTER_KEY is the same as TOOLGATE_MASTER_KEY.');
     if (!next)
       throw new SetupError('Set TOOLGATE_NEW_MASTER_KEY to the new key. Make one with `openssl rand -base64 32`.');
     await rotateMasterKey(access, next);

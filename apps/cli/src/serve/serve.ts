@@ -2,8 +2,8 @@ import 'reflect-metadata';
 import { existsSync } from 'node:fs';
 import type { DynamicModule, Type } from '@nestjs/common';
 import { AdapterModule } from '@toolgate/adapter';
-import { type ConfigByTenant, EMPTY_CONFIG, loadConfig } from '@toolgate/config';
-import { ADAPTER, type Address, DEFAULT_TENANT, EXECUTOR, REGISTRY } from '@toolgate/contracts';
+import { type ConfigByTenant, loadConfig } from '@toolgate/config';
+import { ADAPTER, type Address, EXECUTOR, REGISTRY } from '@toolgate/contracts';
 import { hashText } from '@toolgate/digest';
 import { ExecutorModule } from '@toolgate/executor';
 import { type Gateway, GatewayModule, listen } from '@toolgate/gateway';
@@ -19,13 +19,16 @@ const DEFAULT_CONFIG = 'toolgate.yaml';
 
 /** Runs all four services in this process. */
 export async function serve({ config, data, host, port }: ServeFlags): Promise<void> {
-  const configs = readConfig(config);
+  const hasFile = config !== undefined || existsSync(DEFAULT_CONFIG);
+  const configs = hasFile ? loadConfig(config ?? DEFAULT_CONFIG, process.env) : undefined;
   const folder = lockedFolder(data);
   const gateway = await runUntilStopped('toolgate', host, () => compose(configs, folder, { host, port }));
+  if (!configs)
+    console.error(`There is no ${DEFAULT_CONFIG} here, so no servers are set up. \`toolgate init\` writes one.`);
   console.log(`Toolgate is ready at ${gateway.publicUrl}, with its data in ${folder.path}`);
 }
 
-async function compose(configs: ConfigByTenant, folder: DataFolder, address: Address): Promise<Gateway> {
+async function compose(configs: ConfigByTenant | undefined, folder: DataFolder, address: Address): Promise<Gateway> {
   const maxRequests = settings.maxRequests();
   let reachedAt = '';
   const link =
@@ -55,10 +58,4 @@ async function compose(configs: ConfigByTenant, folder: DataFolder, address: Add
   reachedAt = gateway.publicUrl;
   folder.write(LOCAL_FILES.url, gateway.localUrl);
   return gateway;
-}
-
-function readConfig(file: string | undefined): ConfigByTenant {
-  if (file !== undefined || existsSync(DEFAULT_CONFIG)) return loadConfig(file ?? DEFAULT_CONFIG, process.env);
-  console.error(`There is no ${DEFAULT_CONFIG} here, so no servers are set up. \`toolgate init\` writes one.`);
-  return { [DEFAULT_TENANT]: EMPTY_CONFIG };
 }

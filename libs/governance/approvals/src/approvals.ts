@@ -12,6 +12,7 @@ import { newId } from '@toolgate/digest';
 import type { CallReader, CallRecord, Ledger, Scope } from '@toolgate/ledger';
 import { lockUntilCommit, type Store } from '@toolgate/store';
 import { approvalStatus, callsWith, describeApproval, type GatedCall } from './describe.ts';
+import { joinHeld } from './join-held.ts';
 
 export interface HoldTerms {
   reasons: string[];
@@ -39,13 +40,8 @@ export class Approvals {
     const { tenant, agent, user, callId } = record.facts;
     return this.store.prisma.$transaction(async (transaction) => {
       await lockUntilCommit(transaction, JSON.stringify(['held calls', tenant, agent, user]));
-      if (record.joinHash !== null && !record.idempotency) {
-        const same = await transaction.call.findFirst({
-          where: { tenant, joinHash: record.joinHash },
-          select: { id: true },
-        });
-        if (same) return { joins: same.id };
-      }
+      const same = record.idempotency ? undefined : await joinHeld(transaction, record);
+      if (same) return { joins: same };
       const pending = await transaction.call.count({ where: { tenant, agent, user, status: 'awaiting_approval' } });
       if (pending >= LIMITS.pendingApprovalsPerCaller) {
         throw new Refusal(

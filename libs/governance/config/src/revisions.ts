@@ -1,4 +1,4 @@
-import { type AppliedConfig, CONFIG_FILE } from '@toolgate/contracts';
+import { type AppliedConfig, CONFIG_FILE, DEFAULT_TENANT, SetupError } from '@toolgate/contracts';
 import type { Outbox } from '@toolgate/ledger';
 import { lockUntilCommit, nextRevision, type Store, type Transaction } from '@toolgate/store';
 import type { Keyring } from '@toolgate/vault';
@@ -12,9 +12,12 @@ export class ConfigRevisions {
     private readonly outbox: Outbox,
   ) {}
 
-  /** Makes the file's tenants, and empties the config of those that it does not name. An unchanged one gets no revision. */
-  apply(configs: ConfigByTenant): Promise<void> {
-    const byTenant = new Map(Object.entries(configs));
+  /**
+   * Makes the file's tenants, and empties the config of those that it does not name. An unchanged one gets no revision.
+   * Having no file is fine only for a store that has no config either.
+   */
+  apply(configs: ConfigByTenant | undefined): Promise<void> {
+    const byTenant = new Map(Object.entries(configs ?? { [DEFAULT_TENANT]: EMPTY_CONFIG }));
     return this.store.prisma.$transaction(async (transaction) => {
       await lockUntilCommit(transaction, 'config');
       await transaction.tenant.createMany({
@@ -22,12 +25,19 @@ export class ConfigRevisions {
         skipDuplicates: true,
       });
       for (const { name: tenant } of await transaction.tenant.findMany()) {
-        const config = byTenant.get(tenant) ?? EMPTY_CONFIG;
         const current = (await this.changedSince(tenant, 0, transaction)) ?? EMPTY_CONFIG;
+        // Erasing cannot be undone, so leaving a tenant out does not shorten its retention.
+        const audit = { ...EMPTY_CONFIG.audit, retention: current.audit.retention };
+        const config = byTenant.get(tenant) ?? { ...EMPTY_CONFIG, audit };
         const changed = (Object.keys(config) as (keyof AppliedConfig)[]).filter(
           (key) => JSON.stringify(config[key]) !== JSON.stringify(current[key]),
         );
         if (changed.length === 0) continue;
+        if (!configs) {
+          throw new SetupError(
+            'This store has been set up from a config file, and there is no toolgate.yaml here. Name the file with --config.',
+          );
+        }
         const revision = await nextRevision(transaction, tenant);
         const sealed = this.keyring.seal(tenant, `config/${revision}`, config);
         await transaction.configRevision.create({ data: { tenant, revision, sealed } });

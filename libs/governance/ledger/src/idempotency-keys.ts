@@ -1,7 +1,15 @@
 import { Refusal } from '@toolgate/contracts';
-import type { Store } from '@toolgate/store';
+import type { Store, Transaction } from '@toolgate/store';
 import type { CallReader } from './call-reader.ts';
 import type { CallRecord, IdempotencyClaim } from './call-record.ts';
+
+/** Gives a held call the fencing token of the worker that has repeated it, if that is higher. */
+export async function handOver(client: Transaction, tenant: string, id: string, token: number): Promise<void> {
+  await client.$executeRaw`
+    UPDATE calls SET fencing_token = ${token}::bigint
+    WHERE tenant = ${tenant} AND id = ${id} AND status IN ('awaiting_approval', 'approved')
+      AND coalesce(fencing_token < ${token}::bigint, true)`;
+}
 
 /** Who holds a key. It is claimed in the call's first write. */
 export class IdempotencyKeys {
@@ -33,10 +41,7 @@ export class IdempotencyKeys {
     token: number,
   ): Promise<CallRecord | undefined> {
     const { prisma } = this.store;
-    await prisma.$executeRaw`
-      UPDATE calls SET fencing_token = ${token}::bigint
-      WHERE tenant = ${tenant} AND id = ${id} AND status IN ('awaiting_approval', 'approved')
-        AND coalesce(fencing_token < ${token}::bigint, true)`;
+    await handOver(prisma, tenant, id, token);
     const holder = await this.calls.find({ tenant, id });
     if (holder?.facts.decision.code !== 'stale_fencing_token' || token <= (holder.fencingToken ?? -1)) return holder;
     await prisma.idempotencyKey.deleteMany({ where: { hash, callId: id } });

@@ -8,7 +8,7 @@ export class DataFolder {
   readonly path: string;
 
   constructor(path: string | undefined) {
-    this.path = resolve(path ?? envPaths('toolgate', { suffix: '' }).data);
+    this.path = resolve(path || envPaths('toolgate', { suffix: '' }).data);
   }
 
   file(name: string): string {

@@ -29,7 +29,8 @@ export interface ExecutorOptions extends StoreAccess {
   /** For links. It may be known only once the gateway is listening. */
   publicUrl: () => string;
   operatorKeyHash: string;
-  configs: ConfigByTenant;
+  /** Undefined when there is no config file. */
+  configs: ConfigByTenant | undefined;
 }
 
 /** What the executor is made of. Each of its files picks the few that it needs. */

@@ -2,13 +2,12 @@ import type { AddressInfo } from 'node:net';
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import { EXECUTOR, type Executor, LIMITS, messageOf, Refusal, SetupError } from '@toolgate/contracts';
+import { EXECUTOR, type Executor, LIMITS, messageOf, parseStrictJson, Refusal, SetupError } from '@toolgate/contracts';
 import { counter } from '@toolgate/telemetry';
 import type { FastifyReply } from 'fastify';
 import { admission } from './http/admission.ts';
 import { serveOpenApi } from './http/openapi.ts';
 import { sendProblem } from './http/problem.filter.ts';
-import { parseStrictJson } from './http/strict-json.ts';
 import { PublicAddress } from './public-address.ts';
 
 export interface ListenOptions {

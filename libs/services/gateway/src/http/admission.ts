@@ -1,9 +1,11 @@
-import { type Executor, LIMITS, type Principal, Refusal } from '@toolgate/contracts';
+import { isUtf8 } from 'node:buffer';
+import { type Executor, Label, LIMITS, type Principal, Refusal } from '@toolgate/contracts';
 import { hashText } from '@toolgate/digest';
 import { Capacity, takeOrRefuse, weightOf } from '@toolgate/jobs';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Access } from './route.ts';
 import { sameSiteCheck, type Site } from './same-site.ts';
+import { parseInput } from './schema.pipe.ts';
 
 declare module 'fastify' {
   interface FastifyRequest {
@@ -16,6 +18,15 @@ declare module 'fastify' {
 
 export function headerOf(request: FastifyRequest, name: string): string | undefined {
   return request.headers[name] as string | undefined;
+}
+
+/** Node reads a header's bytes as Latin-1. A name must be the same there as in a body, which is UTF-8. */
+export function labelIn(request: FastifyRequest, name: string): string | undefined {
+  const header = headerOf(request, name.toLowerCase());
+  if (header === undefined) return undefined;
+  const bytes = Buffer.from(header, 'latin1');
+  if (!isUtf8(bytes)) throw new Refusal('invalid_request', `${name} must be UTF-8 text.`);
+  return parseInput(Label, bytes.toString(), name);
 }
 
 export function authenticate(executor: Executor, request: FastifyRequest): Promise<Principal> {

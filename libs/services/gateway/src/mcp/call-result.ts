@@ -50,6 +50,7 @@ function explain({ id, status, error, approval }: CallState): string {
     case 'cancelled':
       return `This call is ${status}${reason}`;
     case 'succeeded':
+      return `This call succeeded${error ? reason : ', so do not repeat it. Its result has been erased.'}`;
     case 'failed':
       return `This call ${status}${reason}`;
   }

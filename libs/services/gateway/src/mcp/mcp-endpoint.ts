@@ -11,17 +11,14 @@ import {
   SERVER_INFO_META_KEY,
 } from '@modelcontextprotocol/server';
 import { Injectable } from '@nestjs/common';
-import { isJsonObject, type JsonObject, Label, type Progress, type ToolResult } from '@toolgate/contracts';
+import { isJsonObject, type JsonObject, type Progress, type ToolResult } from '@toolgate/contracts';
 import { PRODUCT } from '@toolgate/host';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { headerOf } from '../http/admission.ts';
+import { headerOf, labelIn } from '../http/admission.ts';
 import { toRefusal } from '../http/problem.filter.ts';
-import { parseInput } from '../http/schema.pipe.ts';
 import { GovernedTools, type Visit } from './governed-tools.ts';
 import { legacyDefinition } from './legacy-definition.ts';
 import { plainCallOf } from './plain-call.ts';
-
-const RunHeader = Label.optional();
 
 interface SdkVisit extends Visit {
   /** As they were sent. A 2025 client may send several at once. */
@@ -43,7 +40,7 @@ export class McpEndpoint {
     const { principal, body } = request;
     const visit: Visit = {
       principal,
-      runId: parseInput(RunHeader, headerOf(request, 'toolgate-run'), 'Toolgate-Run'),
+      runId: labelIn(request, 'Toolgate-Run'),
       traceparent: request.headers.traceparent,
       session: headerOf(request, 'mcp-session-id') ?? null,
       isConnected: () => !reply.raw.destroyed,

@@ -22,17 +22,15 @@ import {
 import { newId } from '@toolgate/digest';
 import { inSpan, SpanKind } from '@toolgate/telemetry';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { headerOf } from '../http/admission.ts';
+import { labelIn } from '../http/admission.ts';
 import { sendProblem } from '../http/problem.filter.ts';
 import { Route, Who } from '../http/route.ts';
-import { parseInput } from '../http/schema.pipe.ts';
 import { traceIdOf } from '../http/trace-id.ts';
 import { PublicAddress } from '../public-address.ts';
 
 const EVERY_ROLE = Role.options;
 const MAY_STOP: Role[] = ['agent', 'approver', 'admin'];
 const POST_CALLS = { 'http.request.method': 'POST', 'http.route': '/v1/calls' };
-const OptionalLabel = Label.optional();
 
 @Controller()
 export class CallsController {
@@ -61,9 +59,9 @@ export class CallsController {
         callId,
         call: {
           ...input,
-          runId: input.runId ?? parseInput(OptionalLabel, headerOf(request, 'toolgate-run'), 'Toolgate-Run'),
+          runId: input.runId ?? labelIn(request, 'Toolgate-Run'),
         },
-        idempotencyKey: parseInput(OptionalLabel, headerOf(request, 'idempotency-key'), 'Idempotency-Key') ?? null,
+        idempotencyKey: labelIn(request, 'Idempotency-Key') ?? null,
         attended: false,
         waitMs: wait === undefined ? null : wait * 1000,
         traceId: traceIdOf(parent),

@@ -1,4 +1,5 @@
-import { LIMITS, messageOf, Refusal } from '@toolgate/contracts';
+import { messageOf, Refusal } from './errors.ts';
+import { LIMITS } from './limits.ts';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 const NUMBER = /-?\d+(\.\d+)?([eE][+-]?\d+)?/y;
@@ -13,7 +14,7 @@ const excerpt = (text: string): string => (text.length > 60 ? `${text.slice(0, 6
  * Parses a request body, refusing JSON that two readers could take differently, since a hash must stand for one meaning:
  * duplicate keys, lone surrogates, and numbers that a double cannot hold.
  */
-export function parseStrictJson(body: Buffer): unknown {
+export function parseStrictJson(body: Uint8Array): unknown {
   if (body.length === 0) return undefined;
   try {
     const text = utf8.decode(body);
