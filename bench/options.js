@@ -2,9 +2,10 @@ import { statfsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
-import { postgresBin } from './test-support.js';
+import { hasRedis, postgresBin } from './test-support.js';
 
-const STORES = ['embedded', 'postgres'];
+const STORES = ['embedded', 'postgres', 'split'];
+const INSTALLED = STORES.slice(0, postgresBin ? (hasRedis ? 3 : 2) : 1);
 /** tmpfs and ramfs, where a sync costs nothing. */
 const IN_MEMORY = [0x01021994, 0x858458f6];
 
@@ -27,7 +28,7 @@ const seconds = checked(Number, (length) => length > 0 && length <= 600, 'Give m
 const stores = checked(
   (text) => [...new Set(text.split(','))],
   (names) => names.every((name) => STORES.includes(name)),
-  `Give ${STORES.join(', ')} or both, with a comma between.`,
+  `Give any of ${STORES.join(', ')}, with commas between.`,
 );
 
 export function readOptions() {
@@ -36,9 +37,10 @@ export function readOptions() {
     .option('--rounds <count>', 'how many times each contender is measured', rounds, 5)
     .option('--seconds <length>', 'the length of one measurement', seconds, 3)
     .option('--warm-up <length>', 'the seconds of load that each contender gets first', seconds, 10)
-    .option('--stores <names>', 'the stores to measure', stores, postgresBin ? STORES : ['embedded']);
+    .option('--stores <names>', 'the set-ups to measure', stores, INSTALLED);
   const options = parse(command);
-  if (options.stores.includes('postgres') && !postgresBin) command.error('Postgres is not installed.');
+  if (options.stores.some((name) => !INSTALLED.includes(name)))
+    command.error(`${postgresBin ? 'Redis' : 'Postgres'} is not installed.`);
   return options;
 }
 

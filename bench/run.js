@@ -1,5 +1,6 @@
 // `npm run bench`: one echo tool behind Toolgate and behind mcp-proxy, under the same load, in alternating rounds.
 import { MCP_VERSION } from './callers.js';
+import { costOfCall } from './cost.js';
 import { runBenchmark, stopped } from './harness.js';
 import { runLoad } from './load.js';
 import { MCP_PROXY, startMcpProxy } from './mcp-proxy.js';
@@ -31,6 +32,12 @@ async function compare(contenders, callers) {
   console.log(`\n${callers === 1 ? 'One caller' : `${callers} callers`}\n\n${reportTable(roundsByName)}\n`);
 }
 
+async function reportCost({ store, setUp, contenders: [overMcp] }) {
+  const makeCalls = async () => (await load(overMcp, Math.max(...CALLER_COUNTS), rounds * seconds)).calls;
+  const lines = (await costOfCall(setUp, makeCalls)).map(([name, amount]) => `  ${name}: ${whole(amount)}`);
+  console.log(`One call through /mcp, ${store}\n${lines.join('\n')}\n`);
+}
+
 async function checkReceipts({ store, contenders, countReceipts }) {
   const calls = contenders.reduce((sum, contender) => sum + callsMade.get(contender), 0);
   const receipts = await countReceipts();
@@ -51,6 +58,8 @@ async function benchmark({ folder, onCleanUp }) {
   console.error('Warming up…');
   for (const contender of contenders) await load(contender, Math.max(...CALLER_COUNTS), warmUp);
   for (const callers of CALLER_COUNTS) await compare(contenders, callers);
+  if (process.platform === 'linux')
+    for (const gateway of gateways.filter(({ setUp }) => setUp.postgres)) await reportCost(gateway);
   for (const gateway of gateways) await checkReceipts(gateway);
 }
 

@@ -5,7 +5,8 @@ import { fileURLToPath } from 'node:url';
 import { ToolgateClient } from 'toolgate';
 import { stringify } from 'yaml';
 import { httpCaller, mcpCaller } from './callers.js';
-import { ADMIN_KEY, freePort, spawnServer, startPostgres } from './test-support.js';
+import { startSetUp } from './set-ups.js';
+import { ADMIN_KEY } from './test-support.js';
 
 export const TOOL = 'mcp_bench_echo';
 export const CONFIG = {
@@ -20,19 +21,12 @@ export const CONFIG = {
   rules: [{ name: 'no-dotenv', tools: [TOOL], when: { message: { glob: '**/.env' } }, effect: 'deny' }],
 };
 
-/** The built server on one store, with every stage at work. It is two contenders, one for each way in. */
+/** The built product in one set-up, with every stage at work. It is two contenders, one for each way in. */
 export async function startToolgate(store, { folder, onCleanUp }) {
-  const env = {};
-  if (store === 'postgres') {
-    const postgres = await startPostgres(folder);
-    onCleanUp(() => postgres.remove());
-    env.TOOLGATE_DATABASE_URL = postgres.url;
-  }
   const config = join(folder, 'toolgate.yaml');
   writeFileSync(config, stringify(CONFIG));
-  const port = await freePort();
-  const server = await spawnServer(['--config', config, '--data', join(folder, store), '--port', String(port)], env);
-  onCleanUp(() => server.stop());
+  const setUp = await startSetUp(store, config, { folder, onCleanUp });
+  const { port } = setUp;
 
   const url = `http://127.0.0.1:${port}`;
   const admin = new ToolgateClient({ url, key: ADMIN_KEY });
@@ -46,6 +40,7 @@ export async function startToolgate(store, { folder, onCleanUp }) {
   const catchUp = () => admin.getCheckpoint();
   return {
     store,
+    setUp,
     contenders: [
       { name: `/mcp, ${store}`, port, catchUp, caller: (connection) => mcpCaller(connection, target) },
       { name: `/v1/calls, ${store}`, port, catchUp, caller: (connection) => httpCaller(connection, target) },

@@ -41,7 +41,7 @@ test('promise 1: one path: only execute dispatches, and a rule holds at the HTTP
       .toSorted();
   expect(usersOf(/carrier\??\s*\.dispatch\(/)).toEqual(['pipeline/execute.ts']);
   // These two make the carriers.
-  expect(usersOf(/(registry|adapter)\s*\.dispatch\(|sessions\s*\.run\(/)).toEqual([
+  expect(usersOf(/(?<!carrier\s*)\.dispatch\(|sessions\s*\.run\(/)).toEqual([
     'pipeline/open-credentials.ts',
     'pipeline/take-lease.ts',
   ]);

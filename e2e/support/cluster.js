@@ -38,7 +38,7 @@ async function balance(port, targets) {
 
 /** The four services as processes of their own, each with only its own settings, behind one port. */
 export class Cluster {
-  /** By service: `{ port, metricsPort, process }` for each replica. */
+  /** By service: `{ port, metricsPort, process }` for each replica, and `env` if a test gives it one. */
   replicas = {};
   #all = [];
 
@@ -100,6 +100,7 @@ export class Cluster {
     replica.process = launch([join(root, `bin/toolgate-${replica.service}.js`)], {
       ...this.shared,
       ...this.settings[replica.service],
+      ...replica.env,
       TOOLGATE_PORT: String(replica.port),
       TOOLGATE_METRICS_PORT: String(replica.metricsPort),
     });
@@ -110,6 +111,10 @@ export class Cluster {
   async restart(replica, signal) {
     await replica.process.stop(signal);
     await this.launch(replica);
+  }
+
+  async metricsOf({ metricsPort }) {
+    return (await fetch(`http://127.0.0.1:${metricsPort}/metrics`)).text();
   }
 
   output = () => this.#all.map((each) => each.output()).join('');

@@ -45,6 +45,7 @@ export async function startPostgres(parent = tmpdir()) {
 
   const postgres = {
     url,
+    pid: () => server.pid,
     async start() {
       server = spawn(
         join(postgresBin, 'postgres'),

@@ -11,3 +11,8 @@ export function countProcesses(name) {
   };
   return readdirSync('/proc').filter((pid) => /^\d+$/.test(pid) && nameOf(pid) === name).length;
 }
+
+/** The ids of the processes that this one has started and that still run. */
+export function childrenOf(pid) {
+  return readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean).map(Number);
+}

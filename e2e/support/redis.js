@@ -12,6 +12,7 @@ export async function startRedis() {
 
   const redis = {
     url,
+    pid: () => server.pid,
     async command(...words) {
       const client = new Redis(url, { retryStrategy: () => 50, maxRetriesPerRequest: 400 }).on('error', () => {});
       return client.call(...words).finally(() => client.disconnect());

@@ -2,6 +2,7 @@ import {
   type Dispatcher,
   type Emit,
   type FailureCode,
+  messageOf,
   NotSent,
   type Outcome,
   type ToolEvent,
@@ -15,7 +16,7 @@ interface Way {
 }
 
 interface Carrying<Route extends Way> {
-  /** For a call that could not be sent. */
+  /** For a call that could not be sent, or whose reply was lost. */
   code: FailureCode;
   send(route: Route, emit: Emit<ToolEvent>): Promise<Outcome>;
   renew(lapsed: Route): Promise<Route | undefined>;
@@ -35,10 +36,10 @@ export function carrierOver<Route extends Way>(
     message: 'The replica that runs this tool was stopping or lost, so the call was not sent.',
     expired: true,
   };
+  const outcomeOf = (error: unknown): Outcome =>
+    error instanceof NotSent ? notSent : { kind: 'unconfirmed', code, message: messageOf(error) };
   const attempt = async (emit: Emit<ToolEvent>): Promise<Outcome> =>
-    route.host.isCurrent()
-      ? send(route, emit).catch((error: unknown) => (error instanceof NotSent ? notSent : Promise.reject(error)))
-      : notSent;
+    route.host.isCurrent() ? send(route, emit).catch(outcomeOf) : notSent;
 
   return {
     async dispatch(emit) {
