@@ -88,7 +88,7 @@ describe('call', () => {
 
   test.for([
     [['{path: 1}', '--agent', 'coder'], 'must be a JSON object'],
-    [['{"id": 9007199254740993}', '--agent', 'coder'], 'send it as a string'],
+    [['{"id": 9007199254740993}', '--agent', 'coder'], 'Send it as a string'],
     [['{}', '--user', 'sam'], '--user goes with --agent'],
     [['{}'], 'adding --agent NAME'],
   ])('explains what is wrong with %j', async ([args, message]) => {
