@@ -6,7 +6,7 @@ x-service: &service # The gateway's entry builds it.
   image: toolgate:local
   pull_policy: never
   restart: unless-stopped
-  # A service drains for up to 40 s.
+  # A service drains for up to 30 s.
   stop_grace_period: 60s
   read_only: true
   tmpfs: [/tmp]
@@ -23,6 +23,7 @@ x-environment: &environment
   TOOLGATE_METRICS_PORT: '9464'
   # Passed on only if .env or the shell sets them.
   TOOLGATE_LOG_LEVEL:
+  TOOLGATE_MAX_REQUESTS:
   OTEL_EXPORTER_OTLP_ENDPOINT:
 
 services:

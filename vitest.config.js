@@ -41,6 +41,7 @@ export default defineConfig({
             endToEnd('full-replicas', 'e2e/full/replicas', 'postgres', true),
           ]
         : []),
+      { extends: true, test: { name: 'full-deploy', include: ['e2e/deploy/*.test.ts'] } },
       endToEnd('full-once', 'e2e/full/once', 'embedded'),
       ...stores.map((store) => endToEnd(`full-${store}`, 'e2e/full', store)),
     ],

@@ -12,7 +12,7 @@ RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund \
  && node scripts/build.js \
  && npm prune --omit=dev --omit=optional --ignore-scripts --no-audit --no-fund \
  && rm -r node_modules/@toolgate \
- && mkdir /opt/toolgate \
+ && mkdir -p /opt/toolgate \
  && mv bin dist node_modules package.json LICENSE /opt/toolgate \
  && chmod -R a+rX /opt/toolgate \
  && chmod a+x /opt/toolgate/bin/*.js

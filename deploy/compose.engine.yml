@@ -1,4 +1,5 @@
-# Gives the adapter, and no other service, a Docker engine. No sandbox driver uses one yet.
+# Gives the adapter, and no other service, a Docker engine. The only sandbox driver is bubblewrap, so
+# nothing uses it yet.
 # Whoever holds the socket has the rights of the engine's user, so name an engine that runs nothing else.
 services:
   tool-adapter:

@@ -81,7 +81,7 @@ gateway:
   # Host names to answer to, beside the public URL's and the Service's.
   allowedHosts: []
 
-# Each replica opens up to 19 Postgres connections, and a rollout adds one replica.
+# Each replica has its own Postgres connections (docs/operations.md), and a rollout adds one replica.
 executorHost:
   replicas: 2
   resources:
@@ -123,7 +123,8 @@ toolAdapter:
     # `exec` needs this. It lifts seccomp, AppArmor and the /proc masks from this pod, inside a user namespace.
     enabled: false
   engine:
-    # A privileged Docker sidecar whose socket only the adapter has. No sandbox driver uses it yet.
+    # A privileged Docker sidecar whose socket only the adapter has. The only sandbox driver is bubblewrap, so nothing
+    # uses this engine yet, and it does not make `exec` available.
     enabled: false
     image: docker:28-dind
     resources:

@@ -1,5 +1,8 @@
 {{- define "toolgate.autoscaler" -}}
-{{- if .own.autoscaling.enabled -}}
+{{- if .own.autoscaling.enabled }}
+{{- if gt (int .own.autoscaling.minReplicas) (int .own.autoscaling.maxReplicas) }}
+{{- fail (printf "%s.autoscaling.minReplicas is over maxReplicas." .service.values) }}
+{{- end -}}
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata:

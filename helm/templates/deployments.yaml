@@ -3,7 +3,7 @@
 {{- $bubblewrap := dig "bubblewrap" "enabled" false .own }}
 {{- $engine := dig "engine" "enabled" false .own }}
 {{- if and $bubblewrap $engine }}
-{{- fail "Enable toolAdapter.bubblewrap or toolAdapter.engine, not both: the engine needs the node's user namespace." }}
+{{- fail "Enable toolAdapter.bubblewrap or toolAdapter.engine, not both: the engine needs the node's user namespace. Only bubblewrap makes exec available." }}
 {{- end }}
 {{- $volumes := include "toolgate.volumes" . | fromYaml }}
 {{- $annotations := deepCopy (.own.podAnnotations | default dict) }}
@@ -37,7 +37,7 @@ spec:
       automountServiceAccountToken: false
       # Links would set variables such as TOOLGATE_PORT.
       enableServiceLinks: false
-      # A service drains for up to 40 s.
+      # A service drains for up to 30 s.
       terminationGracePeriodSeconds: 60
       {{- if $bubblewrap }}
       # Kubernetes unmasks /proc only in a user namespace.
