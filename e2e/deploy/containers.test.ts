@@ -64,7 +64,7 @@ async function expectGovernedCalls({ admin, agent, anyone }) {
   const keys = createLocalJWKSet((await anyone('/.well-known/jwks.json')).body);
   const { payload } = await compactVerify(call.receipt.jws, keys);
   expect(JSON.parse(Buffer.from(payload).toString())).toMatchObject({ callId: held.id, status: 'succeeded' });
-  expect(await exec(agent, 'id -u > note; cat note')).toMatchObject({ stdout: '1000\n' });
+  await expect.poll(() => exec(agent, 'id -u > note; cat note'), PATIENTLY).toMatchObject({ stdout: '1000\n' });
 }
 
 async function exec(agent, command) {
@@ -142,6 +142,12 @@ describe.skipIf(!canRun)('containers (needs root, a Docker engine and the progra
     test('comes up healthy, and governs calls through its published port', async () => {
       showLogs();
       await up();
+      // An executor is ready once it has tried each server, which may be before the registry has started.
+      for (const id of (await compose('ps', '--quiet', 'executor-host')).trim().split('\n')) {
+        const url = `http://${await engine.addressOf(id)}:9464/metrics`;
+        const serversUp = async () => (await engine.request(url)).body.match(/^toolgate_upstream_up.* 1$/gm);
+        await expect.poll(serversUp, PATIENTLY).toHaveLength(2);
+      }
       callers = await callersAt('http://127.0.0.1:7423');
       await expectGovernedCalls(callers);
     }, 180_000);

@@ -59,10 +59,10 @@ export async function startEngine() {
     env,
     docker: (args) => run('docker', args, { env }),
     logsOf: (container) => run('sh', ['-c', 'docker logs --tail=30 "$0" 2>&1', container], { env }),
-    addressOf: async (container) =>
-      (
-        await engine.docker(['inspect', '-f', '{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}', container])
-      ).trim(),
+    async addressOf(container) {
+      const [{ NetworkSettings }] = JSON.parse(await engine.docker(['inspect', container]));
+      return Object.values(NetworkSettings.Networks)[0].IPAddress;
+    },
     /** An HTTP request from inside the engine's namespace, where its published ports and containers are. */
     async request(url, { key, body, host } = {}) {
       const curl = [
