@@ -34,6 +34,7 @@ async function bundle() {
       client: 'libs/client/src/index.ts',
       'store-worker': 'libs/platform/store/src/embedded/worker.ts',
       'schema-worker': 'libs/governance/catalog/src/schema/worker.ts',
+      'bundle-worker': 'libs/governance/bundles/src/worker/main.ts',
     },
     platform: 'node',
     tsconfig: 'tsconfig.json',

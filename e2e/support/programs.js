@@ -17,3 +17,5 @@ export const hasBubblewrap =
   0;
 
 export const hasRedis = spawnSync('redis-server', ['--version']).status === 0;
+
+export const hasOpa = spawnSync('opa', ['version']).status === 0;

@@ -1,0 +1,2 @@
+export { type Bundle, BundleFault, type BundleVerdict } from './bundle.ts';
+export { BundleRunner } from './bundle-runner.ts';
