@@ -200,7 +200,22 @@ describe.skipIf(!hasOpa)('the verdict of a bundle (needs opa)', () => {
   });
 
   it('formats text as OPA does', async () => {
-    const values = ['é😀b', 7, -42, 0.125, 2.5, -2.675, 1234567.5, 0.00001, 1e21, true, null, [1, 'a'], { b: 1, a: [] }];
+    const values = [
+      'é😀b',
+      0,
+      7,
+      -42,
+      0.125,
+      2.5,
+      -2.675,
+      1234567.5,
+      0.00001,
+      1e21,
+      true,
+      null,
+      [1, 'a'],
+      { b: 1, a: [] },
+    ];
     const formats = ['%v', '%s', '%d', '%f', '%.2f', '%.0f', '%6v|', '%-6s|', '%05d', '%08.1f', '%v %d%%', 'none'];
     const cases = [...formats.flatMap((format) => values.map((value) => [format, [value]])), ['%.2s', ['é😀b']]];
     const query = '[text | some each in input; text := sprintf(each[0], each[1])]';

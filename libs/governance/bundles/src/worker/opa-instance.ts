@@ -5,7 +5,7 @@ import { BUILD_COMMAND, BundleFault } from '../bundle.ts';
 import type { BundleFiles } from './archive.ts';
 import { type Builtin, builtinsById, type Evaluation } from './builtins.ts';
 import { clip } from './clip.ts';
-import { chooseEntrypoint, requireRestrictingPackage } from './entrypoint.ts';
+import { chooseEntrypoint } from './entrypoint.ts';
 import { compileConfined, functionNamesOf } from './wasm-module.ts';
 
 const MIB = 2 ** 20;
@@ -59,8 +59,7 @@ export class OpaInstance {
     this.builtins = builtinsById(this.readObject(this.opa.builtins()));
 
     const entrypoints = this.readObject(this.opa.entrypoints());
-    const entrypoint = chooseEntrypoint(Object.keys(entrypoints), wantedEntrypoint);
-    requireRestrictingPackage(entrypoint, functionNamesOf(module));
+    const entrypoint = chooseEntrypoint(Object.keys(entrypoints), wantedEntrypoint, functionNamesOf(module));
     this.entrypointId = Number(entrypoints[entrypoint]);
 
     this.data = this.write(dataJson, "the bundle's data.json");

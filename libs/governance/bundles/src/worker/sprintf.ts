@@ -3,6 +3,7 @@ import { BundleFault } from '../bundle.ts';
 
 const DIRECTIVE = /%([-0]?)([1-9]\d{0,2})?(?:\.(\d\d?))?(.?)/gsu;
 const DEFAULT_DECIMALS = 6;
+const VERBS_BY_TYPE = { string: 'sv', int: 'dv', float64: 'fv' };
 
 /** A set arrives as JSON, so it prints as an array. */
 function regoText(value: unknown): string {
@@ -23,29 +24,26 @@ function plainText(value: number | string): string {
 
 /** Go rounds an exact half to the even digit, and toFixed rounds it up. */
 function fixedText(value: number, decimals: number): string {
+  if (Math.abs(value) >= 1e21) return BigInt(value) + (0).toFixed(decimals).slice(1);
   const isExactHalf = Math.abs(value * 2 ** (decimals + 1)) % 2 === 1;
   const truncated = value.toFixed(decimals + 1).replace(/\.?\d$/, '');
   return isExactHalf && /[02468]$/.test(truncated) ? truncated : value.toFixed(decimals);
 }
 
-/** Undefined when the verb does not suit the value. */
-function textFor(verb: string, value: number | string, precision: number | undefined): string | undefined {
-  if (typeof value === 'string') {
-    if (verb !== 's' && verb !== 'v') return undefined;
-    return precision === undefined ? value : [...value].slice(0, precision).join('');
-  }
-  if (isInt(value)) return verb === 'd' || verb === 'v' ? String(value) : undefined;
-  if (verb === 'f') return fixedText(value, precision ?? DEFAULT_DECIMALS);
-  return verb === 'v' ? plainText(value) : undefined;
+/** A precision is the most characters of a string, and the fewest digits of an int. */
+function preciseText(value: number | string, precision: number | undefined): string {
+  if (precision === undefined) return plainText(value);
+  if (typeof value === 'string') return Array.from(value).slice(0, precision).join('');
+  return String(value).replace(/\d+/, (digits) => digits.replace(/^0$/, '').padStart(precision, '0'));
 }
 
 function padded(text: string, flag: string, width: number, isNumber: boolean): string {
-  const padding = (flag === '0' ? '0' : ' ').repeat(Math.max(0, width - [...text.slice(0, 2 * width)].length));
+  const padding = (flag === '0' ? '0' : ' ').repeat(Math.max(0, width - Array.from(text.slice(0, 2 * width)).length));
   if (flag === '-') return text + padding;
   return flag === '0' && isNumber && text.startsWith('-') ? `-${padding}${text.slice(1)}` : padding + text;
 }
 
-function goTypeOf(value: number | string): string {
+function goTypeOf(value: number | string): keyof typeof VERBS_BY_TYPE {
   if (typeof value === 'string') return 'string';
   return isInt(value) ? 'int' : 'float64';
 }
@@ -69,9 +67,15 @@ export function sprintf(format: unknown, values: unknown): string {
         throw new BundleFault(`the bundle's sprintf uses ${directive}, which Toolgate lacks; use %v, %s, %d or %.2f`);
       }
       if (value === undefined) return `%!${verb}(MISSING)`;
-      const pad = (bare: string): string => padded(bare, flag, Number(width ?? 0), isNumber);
-      const suited = textFor(verb, value, digits === undefined ? undefined : Number(digits));
-      return suited === undefined ? `%!${verb}(${goTypeOf(value)}=${pad(plainText(value))})` : pad(suited);
+      const type = goTypeOf(value);
+      const precision = digits === undefined ? undefined : Number(digits);
+      const bare =
+        type === 'float64' && verb === 'f'
+          ? fixedText(Number(value), precision ?? DEFAULT_DECIMALS)
+          : preciseText(value, precision);
+      const ignoresZeros = flag === '0' && type === 'int' && precision !== undefined;
+      const shown = padded(bare, ignoresZeros ? '' : flag, Number(width ?? 0), isNumber);
+      return VERBS_BY_TYPE[type].includes(verb) ? shown : `%!${verb}(${type}=${shown})`;
     },
   );
   const extra = operands.slice(used).map((value) => `${goTypeOf(value)}=${plainText(value)}`);
