@@ -34,6 +34,7 @@ async function bundle() {
       client: 'libs/client/src/index.ts',
       'store-worker': 'libs/platform/store/src/embedded/worker.ts',
       'schema-worker': 'libs/governance/catalog/src/schema/worker.ts',
+      'pattern-worker': 'libs/governance/sanitizer/src/patterns/worker.ts',
     },
     platform: 'node',
     tsconfig: 'tsconfig.json',

@@ -5,6 +5,7 @@ export * from './config/audit.ts';
 export * from './config/config.ts';
 export * from './config/permissions.ts';
 export * from './config/rules.ts';
+export * from './config/sanitizer.ts';
 export * from './config/servers.ts';
 export * from './duration.ts';
 export * from './errors.ts';

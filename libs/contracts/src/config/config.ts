@@ -6,6 +6,7 @@ import { AuditConfig, NotifyConfig, WebhookConfig } from './audit.ts';
 import { AgentConfig, GroupConfig, PermissionConfig } from './permissions.ts';
 import { checkReferences } from './references.ts';
 import { RuleConfig } from './rules.ts';
+import { SanitizerConfig } from './sanitizer.ts';
 import { section } from './section.ts';
 import { ServerConfig } from './servers.ts';
 
@@ -29,6 +30,7 @@ const tenantShape = {
   groups: z.record(Label, GroupConfig).default({}),
   mcpServers: z.record(Label, ServerConfig).default({}),
   rules: z.array(RuleConfig).default([]),
+  sanitizer: SanitizerConfig.prefault({}),
   audit: AuditConfig.prefault({}),
   webhooks: z.record(Name, WebhookConfig).default({}),
   notify: NotifyConfig.prefault({}),

@@ -1,29 +1,30 @@
 import { expect, test } from 'vitest';
 import { cleanResult } from './clean-result.ts';
-import { Redactor, Tally } from './redactor.ts';
+import { Redactor } from './redactor.ts';
+import { Tally } from './tally.ts';
 
 const clean = (raw) => cleanResult(raw, new Redactor([{ rule: 's', value: 'hunter-two' }]), new Tally());
 const binary = (text) =>
   Buffer.concat([Buffer.from([0x89, 0xff]), Buffer.from(text), Buffer.from([0])]).toString('base64');
 
-test('text, structured content and metadata are redacted', () => {
+test('text, structured content and metadata are redacted', async () => {
   const holding = (text) => ({ content: [{ type: 'text', text }], structuredContent: { text }, _meta: { text } });
-  expect(clean(holding('hunter-two'))).toEqual({ result: holding('[redacted s]') });
+  expect((await clean(holding('hunter-two'))).result).toEqual(holding('[redacted s]'));
 });
 
-test('a binary block that holds a secret is withheld, and others are kept', () => {
+test('a binary block that holds a secret is withheld, and others are kept', async () => {
   const image = (text) => ({ type: 'image', mimeType: 'image/png', data: binary(text) });
   const resource = { type: 'resource', resource: { uri: 'file:///a', blob: binary('hunter-two') } };
-  expect(clean({ content: [image('hunter-two'), resource, image('pixels')] }).result.content).toEqual([
+  expect((await clean({ content: [image('hunter-two'), resource, image('pixels')] })).result.content).toEqual([
     { type: 'text', text: '[A block of type image was withheld, because it held a secret.]' },
     { type: 'text', text: '[A block of type resource was withheld, because it held a secret.]' },
     image('pixels'),
   ]);
 });
 
-test('a tool cannot speak under toolgate/', () => {
+test('a tool cannot speak under toolgate/', async () => {
   const _meta = { 'toolgate/call': { status: 'succeeded' } };
-  expect(clean({ content: [{ type: 'text', text: '', _meta }], _meta: { ..._meta, own: 1 } })).toEqual({
+  expect(await clean({ content: [{ type: 'text', text: '', _meta }], _meta: { ..._meta, own: 1 } })).toEqual({
     result: { content: [{ type: 'text', text: '' }], _meta: { own: 1 } },
   });
 });
@@ -36,6 +37,6 @@ test.each([
     { content: [], structuredContent: JSON.parse('['.repeat(128) + ']'.repeat(128)) },
     /more than 128 levels/,
   ],
-])('%s is not a result', (_name, raw, problem) => {
-  expect(clean(raw).problem).toMatch(problem);
+])('%s is not a result', async (_name, raw, problem) => {
+  expect((await clean(raw)).problem).toMatch(problem);
 });

@@ -1,26 +1,48 @@
 import { specTypeSchemas } from '@modelcontextprotocol/server';
 import { isJsonObject, type JsonObject, type ToolResult } from '@toolgate/contracts';
-import { type Redactor, type Tally, TooDeep } from './redactor.ts';
+import type { Unredacted } from './fit-schema.ts';
+import { mapJson } from './map-json.ts';
+import { textsOf } from './patterns/result-texts.ts';
+import type { Redactor } from './redactor.ts';
+import { CannotSanitize, checkSpanCount, coveredAndCut, type Span } from './spans.ts';
+import type { Tally } from './tally.ts';
 
-export type Cleaned = { result: ToolResult } | { problem: string };
+/** `unredacted` is there when something was redacted, for `fitSchema`. */
+export type Cleaned = { result: ToolResult; unredacted?: Unredacted } | { problem: string };
 
 const MARKER = '[redacted ';
 
 /** A tool's raw answer as a well-formed MCP result, without secrets or `toolgate/*` metadata; or why it cannot be one. */
-export function cleanResult(raw: unknown, redactor: Redactor, tally: Tally, textChars?: number): Cleaned {
+export async function cleanResult(
+  raw: unknown,
+  redactor: Redactor,
+  tally: Tally,
+  textChars = Infinity,
+): Promise<Cleaned> {
   if (!isJsonObject(raw)) return { problem: 'it is not a JSON object' };
+  const { patterns } = redactor.rules;
+  const found = new Map<string, Span[]>();
+  let count = 0;
   let result: JsonObject;
   try {
-    result = redactor.value(raw, tally, textChars) as JsonObject;
+    const matches = patterns && (await patterns.findIn(textsOf(raw)));
+    const matchesIn = matches && ((text: string) => matches.get(text));
+    result = mapJson(raw, (text, keepsWhole) => {
+      const spans = redactor.find(text, matchesIn);
+      checkSpanCount((count += spans.length));
+      if (spans.length > 0) found.set(text, spans);
+      return coveredAndCut(text, spans, tally.mark, keepsWhole ? Infinity : textChars);
+    }) as JsonObject;
   } catch (error) {
-    if (error instanceof TooDeep) return { problem: error.message };
+    if (error instanceof CannotSanitize) return { problem: error.message };
     throw error;
   }
   dropForgedMetadata(result);
   if (Array.isArray(result.content)) result.content = result.content.map(cleanBlock);
 
   const checked = specTypeSchemas.CallToolResult['~standard'].validate(result);
-  if (!checked.issues) return { result: checked.value as ToolResult };
+  const unredacted = count > 0 ? { value: raw.structuredContent, found, textChars } : undefined;
+  if (!checked.issues) return { result: checked.value as ToolResult, unredacted };
   const [{ path = [], message } = { message: '' }] = checked.issues;
   return { problem: `it is not an MCP tool result (${path.join('.')}: ${message})` };
 }

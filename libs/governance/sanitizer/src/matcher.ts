@@ -1,10 +1,5 @@
 import { afterLineBreak, characterAt, isLineBreak, type Reading } from './characters.ts';
-
-export interface Span {
-  start: number;
-  end: number;
-  rule: string;
-}
+import { addSpan, type Span } from './spans.ts';
 
 /** Knuth-Morris-Pratt for one needle, so that text which nearly matches all along is still read only once. */
 export class Matcher {
@@ -35,7 +30,7 @@ export class Matcher {
       if (matched < needle.length) continue;
       const start = starts[seen % needle.length] as number;
       if (last && start < last.end) last.end = at;
-      else spans.push((last = { start, end: at, rule }));
+      else addSpan(spans, (last = { start, end: at, rule }));
       matched = borders[matched] as number;
     }
     return at;

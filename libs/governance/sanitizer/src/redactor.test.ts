@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Redactor, Tally } from './redactor.ts';
+import { Redactor } from './redactor.ts';
+import { Tally } from './tally.ts';
 
 const MARK = '[redacted s]';
 const redactorOf = (value) => new Redactor([{ rule: 's', value }]);

@@ -1,6 +1,11 @@
-import { isJsonObject, LIMITS, type Redaction } from '@toolgate/contracts';
+import { LIMITS } from '@toolgate/contracts';
+import { mapJson } from './map-json.ts';
+import type { Rules } from './rules/rules.ts';
 import { Scanner } from './scanner.ts';
+import { addSpan, CannotSanitize, covered, coveredAndCut, joined, marker, type Span } from './spans.ts';
 import { spellingsOf } from './spellings.ts';
+import type { Tally } from './tally.ts';
+import { addVisibleSpans, hasInvisible, visibleText } from './visible-text.ts';
 
 export interface KnownSecret {
   /** Named in receipts and in place of the value, such as `secret:docs-token`. */
@@ -8,79 +13,78 @@ export interface KnownSecret {
   value: string;
 }
 
-/** Counts redactions by rule. */
-export class Tally {
-  private readonly counts = new Map<string, number>();
+/** Where a tenant's patterns match in a text. */
+export type PatternMatches = (text: string) => Span[] | undefined;
 
-  add(rule: string): void {
-    this.counts.set(rule, (this.counts.get(rule) ?? 0) + 1);
+const NO_RULES: Rules = { shapes: [] };
+
+function scannerOf(secrets: KnownSecret[]): Scanner | undefined {
+  const needles = secrets.flatMap(({ rule, value }) => [...spellingsOf(value)].map((text) => ({ text, rule })));
+  return needles.length > 0 ? new Scanner(needles) : undefined;
+}
+
+/** Removes one tenant's secret values from text, and what its rules find. The whole text is searched before any cut. */
+export class Redactor {
+  private readonly scanner: Scanner | undefined;
+  private readonly matchesNow: PatternMatches = (text) => this.rules.patterns?.findNow(text);
+
+  /** Given another redactor, it knows the same secrets. */
+  constructor(
+    secrets: KnownSecret[] | Redactor,
+    readonly rules = NO_RULES,
+  ) {
+    this.scanner = secrets instanceof Redactor ? secrets.scanner : scannerOf(secrets);
   }
 
-  toList(): Redaction[] {
-    return [...this.counts].map(([rule, count]) => ({ rule, count }));
+  /** A text of any length, so without the tenant's patterns. */
+  text(text: string, tally?: Tally, chars = Infinity): string {
+    return orWithheld(() => coveredAndCut(text, this.find(text), tally?.mark ?? marker, chars));
+  }
+
+  /** A copy of a JSON value with `text` applied to its strings, keys and numbers. */
+  value(value: unknown, tally?: Tally, textChars = Infinity): unknown {
+    return mapJson(value, (text, keepsWhole) => this.text(text, tally, keepsWhole ? Infinity : textChars));
+  }
+
+  /** An error, a note or a progress report, cut to size. The tenant's patterns apply. */
+  message(text: string, tally?: Tally): string {
+    return orWithheld(() =>
+      coveredAndCut(text, this.find(text, this.matchesNow), tally?.mark ?? marker, LIMITS.errorChars),
+    );
+  }
+
+  /** The end of a server's log. The tenant's patterns apply. */
+  tail(text: string): string {
+    const from = Math.max(text.length - LIMITS.errorChars, 0);
+    return orWithheld(() => covered(text, this.find(text, this.matchesNow), marker, from, Infinity));
+  }
+
+  /** What to redact, in order and without overlaps. */
+  find(text: string, matches?: PatternMatches): Span[] {
+    if (!this.scanner && this.rules === NO_RULES) return [];
+    const spans = this.findAsWritten(text, matches);
+    if (hasInvisible(text)) {
+      // A secret is no less readable with invisible characters inside it.
+      addVisibleSpans(text, this.findAsWritten(visibleText(text), matches), spans);
+      this.rules.invisible?.(text, spans);
+    }
+    return joined(spans);
+  }
+
+  private findAsWritten(text: string, matches?: PatternMatches): Span[] {
+    const spans: Span[] = [];
+    this.scanner?.find(text, spans);
+    for (const findShapes of this.rules.shapes) findShapes(text, spans);
+    for (const span of matches?.(text) ?? []) addSpan(spans, span);
+    return spans;
   }
 }
 
-export class TooDeep extends Error {}
-
-/** Removes one tenant's secret values from text. What it returns is also well-formed Unicode, as RFC 8785 requires. */
-export class Redactor {
-  private readonly scanner: Scanner | undefined;
-
-  constructor(secrets: KnownSecret[]) {
-    const needles = secrets.flatMap(({ rule, value }) => [...spellingsOf(value)].map((text) => ({ text, rule })));
-    this.scanner = needles.length > 0 ? new Scanner(needles) : undefined;
-  }
-
-  /**
-   * Secrets are found in the whole text, and then it is cut to `chars`. The cut is measured in the text as it came, so
-   * that no amount of redaction brings into view a far edge where something else has split a secret.
-   */
-  text(text: string, tally?: Tally, chars = Infinity): string {
-    const shown = this.between(text, 0, chars, tally);
-    return text.length > chars ? `${shown}… [cut at ${chars} characters]` : shown;
-  }
-
-  /** The end of a log, cut in the same way. */
-  tail(text: string): string {
-    return this.between(text, Math.max(text.length - LIMITS.errorChars, 0), Infinity);
-  }
-
-  /** An error's text. */
-  message(text: string, tally?: Tally): string {
-    return this.text(text, tally, LIMITS.errorChars);
-  }
-
-  /** A copy of a JSON value with its strings, keys and numbers redacted, and then each string cut to `textChars`. */
-  value(value: unknown, tally?: Tally, textChars = Infinity, depth = 1): unknown {
-    if (typeof value === 'string') return this.text(value, tally, textChars);
-    if (typeof value === 'number') return this.number(value, tally);
-    if (!Array.isArray(value) && !isJsonObject(value)) return value;
-    if (depth > LIMITS.resultDepth) throw new TooDeep(`it is nested more than ${LIMITS.resultDepth} levels deep`);
-    const redact = (item: unknown): unknown => this.value(item, tally, textChars, depth + 1);
-    if (Array.isArray(value)) return value.map(redact);
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.text(key, tally), redact(item)]));
-  }
-
-  private between(text: string, from: number, to: number, tally?: Tally): string {
-    const spans = this.scanner?.find(text).filter(({ start, end }) => end > from && start < to) ?? [];
-    let redacted = '';
-    let kept = from;
-    for (const { start, end, rule } of spans.toSorted((a, b) => a.start - b.start)) {
-      if (start >= kept || redacted === '') {
-        redacted += `${text.slice(kept, start)}[redacted ${rule}]`;
-        tally?.add(rule);
-      }
-      kept = Math.max(kept, end);
-    }
-    return (redacted + text.slice(kept, to)).toWellFormed();
-  }
-
-  private number(value: number, tally?: Tally): unknown {
-    // JSON.parse reads 1e999 as Infinity, which JSON cannot write.
-    if (!Number.isFinite(value)) return null;
-    if (!this.scanner) return value;
-    const redacted = this.text(String(value), tally);
-    return redacted === String(value) ? value : redacted;
+function orWithheld(redact: () => string): string {
+  try {
+    return redact();
+  } catch (error) {
+    if (error instanceof CannotSanitize) return `[This text was withheld, because ${error.message}.]`;
+    throw error;
   }
 }

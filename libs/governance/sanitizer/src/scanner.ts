@@ -8,7 +8,8 @@ import {
   type Reading,
   unwrapped,
 } from './characters.ts';
-import { Matcher, type Span } from './matcher.ts';
+import { Matcher } from './matcher.ts';
+import type { Span } from './spans.ts';
 
 export interface Needle {
   text: string;
@@ -43,14 +44,12 @@ export class Scanner {
     }
   }
 
-  /** Every match, in no order. They may overlap. */
-  find(text: string): Span[] {
-    const spans: Span[] = [];
-    if (text.length < PREFIX_CHARS) return spans;
+  /** Adds every match, in no order. They may overlap. */
+  find(text: string, spans: Span[]): void {
+    if (text.length < PREFIX_CHARS) return;
     this.scanThrough(text, NO_ESCAPE, spans);
     if (text.includes('%')) this.scanThrough(text, PERCENT, spans);
     if (text.includes('\\')) this.scanThrough(text, BACKSLASH, spans);
-    return spans;
   }
 
   private scanThrough(text: string, escape: number, spans: Span[]): void {

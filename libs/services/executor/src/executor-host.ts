@@ -47,7 +47,7 @@ export class ExecutorHost implements BeforeApplicationShutdown, OnApplicationShu
     { operatorKeyHash, dataFolder, maxRequests }: ExecutorOptions,
   ) {
     const { snapshots, upstreams } = parts;
-    filterLog((line) => snapshots.all().reduce((text, { secrets }) => secrets.redactor.text(text), line));
+    filterLog((line) => snapshots.all().reduce((text, { secrets }) => secrets.logRedactor.text(text), line));
     let hasStarted = false;
     const described = Promise.race([followBuiltins(parts), sleep(CONNECT_WAIT_MS, undefined, { ref: false })]);
     const started = Promise.all([upstreams.tried(), described]).then(() => void (hasStarted = true));

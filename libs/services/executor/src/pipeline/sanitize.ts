@@ -1,7 +1,7 @@
 import { LIMITS, type Stage, type ToolResult } from '@toolgate/contracts';
 import { canonicalJson, hashText } from '@toolgate/digest';
 import type { Ending } from '@toolgate/ledger';
-import { cleanResult, type Redactor, Tally } from '@toolgate/sanitizer';
+import { cleanResult, fitSchema, type Redactor, Tally } from '@toolgate/sanitizer';
 import { log } from '@toolgate/telemetry';
 import type { Parts } from '../parts.ts';
 import type { Ended, Passage } from './passage.ts';
@@ -9,6 +9,11 @@ import type { Ended, Passage } from './passage.ts';
 type Needs = Pick<Parts, 'snapshots' | 'schemas'>;
 type Answer = NonNullable<Ended['answer']>;
 type Released = { result: ToolResult; resultHash: string } | { problem: string };
+
+const STAND_INS_NOTE = {
+  type: 'text',
+  text: "[To fit the tool's outputSchema, redacted values in structuredContent were left out or replaced by stand-ins: REDACTED, null, or a mask of x and 0.]",
+} as const;
 
 const tooLarge = (bytes: number): Released => ({
   problem: `it is ${bytes} bytes, and the limit is ${LIMITS.resultBytes} (32 MiB)`,
@@ -45,27 +50,33 @@ async function release(
   { schemas }: Needs,
 ): Promise<Released> {
   if (answer.kind === 'oversized') return tooLarge(answer.bytes);
-  const cleaned = cleanResult(answer.result, redactor, tally, tool?.textChars);
+  const cleaned = await cleanResult(answer.result, redactor, tally, tool?.textChars);
   if ('problem' in cleaned) return cleaned;
-  const { result } = cleaned;
+  const { result, unredacted } = cleaned;
   const json = canonicalJson(result);
-  const bytes = Buffer.byteLength(json);
-  if (bytes > LIMITS.resultBytes) return tooLarge(bytes);
-
+  const released = withinLimit(result, json);
   const schema = tool?.definition.outputSchema;
-  if (schema && result.isError !== true) {
-    if (result.structuredContent === undefined)
-      return { problem: 'the tool has an outputSchema, and gave no structuredContent' };
-    const candidate = {
-      subject: 'structuredContent',
-      value: result.structuredContent,
-      chars: json.length,
-      owner: `${caller.tenant}/${caller.agent}`,
-    } as const;
-    const problem = await schemas.problemWith(schema, candidate);
-    if (problem !== undefined) return { problem: `it does not match the tool's outputSchema: ${problem}` };
-  }
-  return { result, resultHash: hashText(json) };
+  if ('problem' in released || !schema || result.isError === true) return released;
+  if (result.structuredContent === undefined)
+    return { problem: 'the tool has an outputSchema, and gave no structuredContent' };
+
+  const owner = `${caller.tenant}/${caller.agent}`;
+  const problemWith = (value: unknown, chars: number): Promise<string | undefined> =>
+    schemas.problemWith(schema, { subject: 'structuredContent', value, chars, owner });
+  const problem = await problemWith(result.structuredContent, json.length);
+  if (problem === undefined) return released;
+  if (!unredacted) return { problem: `it does not match the tool's outputSchema: ${problem}` };
+
+  const chars = Math.max(json.length, JSON.stringify(unredacted.value).length);
+  const fitted = await fitSchema(unredacted, chars, async (value) => (await problemWith(value, chars)) === undefined);
+  if (!fitted) return { problem: `once redacted, it does not match the tool's outputSchema: ${problem}` };
+  const refitted = { ...result, content: [...result.content, STAND_INS_NOTE], structuredContent: fitted.value };
+  return withinLimit(refitted, canonicalJson(refitted));
+}
+
+function withinLimit(result: ToolResult, json: string): Released {
+  const bytes = Buffer.byteLength(json);
+  return bytes > LIMITS.resultBytes ? tooLarge(bytes) : { result, resultHash: hashText(json) };
 }
 
 function withResult(released: { result: ToolResult; resultHash: string }): Partial<Ending> {

@@ -166,7 +166,7 @@ export class Snapshots {
           ? sameConfig.secrets
           : new TenantSecrets(
               (secret) => sources.secrets.open(tenant, secret),
-              config.headerVariables,
+              config,
               newSecrets,
               before?.secrets,
             ),

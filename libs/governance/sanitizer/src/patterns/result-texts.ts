@@ -1,0 +1,28 @@
+import { isJsonObject, type JsonObject } from '@toolgate/contracts';
+import { mapJson } from '../map-json.ts';
+import { hasInvisible, visibleText } from '../visible-text.ts';
+
+const NOT_BASE64 = /[^A-Za-z0-9+/=\r\n]/;
+const isBase64 = (value: unknown): boolean => typeof value === 'string' && !NOT_BASE64.test(value);
+
+/** The texts of a result that a tenant's patterns search, each also as it looks without invisible characters. */
+export function textsOf(result: JsonObject): string[] {
+  const texts = new Set<string>();
+  const content = Array.isArray(result.content) ? result.content.map(withoutBytes) : result.content;
+  mapJson({ ...result, content }, (text) => {
+    texts.add(text);
+    if (hasInvisible(text)) texts.add(visibleText(text));
+    return text;
+  });
+  return [...texts];
+}
+
+/** A short pattern would match by chance in the base64 of any image. */
+function withoutBytes(block: unknown): unknown {
+  if (!isJsonObject(block)) return block;
+  const { type, data, resource } = block;
+  if ((type === 'image' || type === 'audio') && isBase64(data)) return { ...block, data: null };
+  if (type === 'resource' && isJsonObject(resource) && isBase64(resource.blob))
+    return { ...block, resource: { ...resource, blob: null } };
+  return block;
+}
