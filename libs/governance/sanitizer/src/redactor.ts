@@ -5,7 +5,7 @@ import { Scanner } from './scanner.ts';
 import { addSpan, CannotSanitize, covered, coveredAndCut, joined, marker, type Span } from './spans.ts';
 import { spellingsOf } from './spellings.ts';
 import type { Tally } from './tally.ts';
-import { addVisibleSpans, hasInvisible, visibleText } from './visible-text.ts';
+import { addVisibleSpans, hasInvisible, viewsOf, visibleText } from './visible-text.ts';
 
 export interface KnownSecret {
   /** Named in receipts and in place of the value, such as `secret:docs-token`. */
@@ -17,16 +17,19 @@ export interface KnownSecret {
 export type PatternMatches = (text: string) => Span[] | undefined;
 
 const NO_RULES: Rules = { shapes: [] };
+/** In a text that is cut, a tenant's patterns search what is shown and as much again. */
+const SEARCHED_CHARS = 2 * LIMITS.errorChars;
+
+const headOf = (text: string): string => text.slice(0, SEARCHED_CHARS);
 
 function scannerOf(secrets: KnownSecret[]): Scanner | undefined {
   const needles = secrets.flatMap(({ rule, value }) => [...spellingsOf(value)].map((text) => ({ text, rule })));
   return needles.length > 0 ? new Scanner(needles) : undefined;
 }
 
-/** Removes one tenant's secret values from text, and what its rules find. The whole text is searched before any cut. */
+/** Removes one tenant's secret values from text, and what its rules find. A text is searched before it is cut. */
 export class Redactor {
   private readonly scanner: Scanner | undefined;
-  private readonly matchesNow: PatternMatches = (text) => this.rules.patterns?.findNow(text);
 
   /** Given another redactor, it knows the same secrets. */
   constructor(
@@ -48,15 +51,28 @@ export class Redactor {
 
   /** An error, a note or a progress report, cut to size. The tenant's patterns apply. */
   message(text: string, tally?: Tally): string {
-    return orWithheld(() =>
-      coveredAndCut(text, this.find(text, this.matchesNow), tally?.mark ?? marker, LIMITS.errorChars),
-    );
+    return this.messageWith((view) => this.rules.patterns?.findNow(headOf(view)), text, tally);
+  }
+
+  /** As `message`, but it waits for the search thread where that would withhold the text. */
+  async patientMessage(text: string, tally?: Tally): Promise<string> {
+    try {
+      const found = await this.rules.patterns?.findIn(viewsOf(text).map(headOf));
+      return this.messageWith((view) => found?.get(headOf(view)), text, tally);
+    } catch (error) {
+      return withheldFor(error);
+    }
   }
 
   /** The end of a server's log. The tenant's patterns apply. */
   tail(text: string): string {
+    const matches: PatternMatches = (view) => {
+      const skipped = Math.max(view.length - SEARCHED_CHARS, 0);
+      const found = this.rules.patterns?.findNow(view.slice(skipped));
+      return found?.map(({ start, end, rule }) => ({ start: start + skipped, end: end + skipped, rule }));
+    };
     const from = Math.max(text.length - LIMITS.errorChars, 0);
-    return orWithheld(() => covered(text, this.find(text, this.matchesNow), marker, from, Infinity));
+    return orWithheld(() => covered(text, this.find(text, matches), marker, from, Infinity));
   }
 
   /** What to redact, in order and without overlaps. */
@@ -69,6 +85,10 @@ export class Redactor {
       this.rules.invisible?.(text, spans);
     }
     return joined(spans);
+  }
+
+  private messageWith(matches: PatternMatches, text: string, tally?: Tally): string {
+    return orWithheld(() => coveredAndCut(text, this.find(text, matches), tally?.mark ?? marker, LIMITS.errorChars));
   }
 
   private findAsWritten(text: string, matches?: PatternMatches): Span[] {
@@ -84,7 +104,11 @@ function orWithheld(redact: () => string): string {
   try {
     return redact();
   } catch (error) {
-    if (error instanceof CannotSanitize) return `[This text was withheld, because ${error.message}.]`;
-    throw error;
+    return withheldFor(error);
   }
+}
+
+function withheldFor(error: unknown): string {
+  if (error instanceof CannotSanitize) return `[This text was withheld, because ${error.message}.]`;
+  throw error;
 }

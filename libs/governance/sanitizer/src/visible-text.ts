@@ -33,6 +33,9 @@ export function visibleText(text: string): string {
   return bytes.toString('utf16le', 0, length);
 }
 
+/** The text as it is written and, if that differs, as it is seen. */
+export const viewsOf = (text: string): string[] => (hasInvisible(text) ? [text, visibleText(text)] : [text]);
+
 /** Adds spans of `visibleText(text)` as spans of the text, each with the invisible characters inside it. */
 export function addVisibleSpans(text: string, found: Span[], spans: Span[]): void {
   let at = afterInvisible(text, 0);

@@ -1,6 +1,6 @@
 import { isJsonObject, type JsonObject } from '@toolgate/contracts';
 import { mapJson } from '../map-json.ts';
-import { hasInvisible, visibleText } from '../visible-text.ts';
+import { viewsOf } from '../visible-text.ts';
 
 const NOT_BASE64 = /[^A-Za-z0-9+/=\r\n]/;
 const isBase64 = (value: unknown): boolean => typeof value === 'string' && !NOT_BASE64.test(value);
@@ -10,8 +10,7 @@ export function textsOf(result: JsonObject): string[] {
   const texts = new Set<string>();
   const content = Array.isArray(result.content) ? result.content.map(withoutBytes) : result.content;
   mapJson({ ...result, content }, (text) => {
-    texts.add(text);
-    if (hasInvisible(text)) texts.add(visibleText(text));
+    for (const view of viewsOf(text)) texts.add(view);
     return text;
   });
   return [...texts];

@@ -37,7 +37,7 @@ export async function sanitize(
     });
     ending = { ...ending, ...('result' in released ? withResult(released) : withheld(call, answer, released.problem)) };
   }
-  if (ending.message !== undefined) ending.message = redactor.message(ending.message, tally);
+  if (ending.message !== undefined) ending.message = await redactor.patientMessage(ending.message, tally);
   ending.redactions = tally.toList();
   return ending;
 }
