@@ -7,9 +7,12 @@ test('everything built in is on by default', () => {
   expect(SanitizerConfig.parse({})).toEqual({ tokens: true, invisible: true, except: [], patterns: {} });
 });
 
-test.each(['', 'a*', 'a|', '^', '\\b', '\\Bx?', '\\b.?\\b', '(?m)^$', '(?i)(key)?'])('%j can match nothing', (pattern) => {
-  expect(problemWith({ patterns: { p: pattern } })).toMatch(/^can match the empty string/);
-});
+test.each(['', 'a*', 'a|', '^', '\\b', '\\Bx?', '\\b.?\\b', '(?m)^$', '(?i)(key)?'])(
+  '%j can match nothing',
+  (pattern) => {
+    expect(problemWith({ patterns: { p: pattern } })).toMatch(/^can match the empty string/);
+  },
+);
 
 test.each(['a+', '\\bEMP-\\d{6}\\b', '(?i)^key.*$', '\\s', 'a|\\n'])('%j is accepted', (pattern) => {
   expect(problemWith({ patterns: { p: pattern } })).toBeUndefined();

@@ -6,6 +6,7 @@ import { textsOf } from './patterns/result-texts.ts';
 import type { Redactor } from './redactor.ts';
 import { CannotSanitize, checkSpanCount, coveredAndCut, type Span } from './spans.ts';
 import type { Tally } from './tally.ts';
+import { TextMap } from './text-map.ts';
 
 /** `unredacted` is there when something was redacted, for `fitSchema`. */
 export type Cleaned = { result: ToolResult; unredacted?: Unredacted } | { problem: string };
@@ -21,7 +22,7 @@ export async function cleanResult(
 ): Promise<Cleaned> {
   if (!isJsonObject(raw)) return { problem: 'it is not a JSON object' };
   const { patterns } = redactor.rules;
-  const found = new Map<string, Span[]>();
+  const found = new TextMap<Span[]>();
   let count = 0;
   let result: JsonObject;
   try {

@@ -1,11 +1,13 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isJsonObject } from '@toolgate/contracts';
 import { type RenamedMember, withKeysApart } from './map-json.ts';
 import { type Cover, coveredAndCut, marker, type Span } from './spans.ts';
+import type { TextMap } from './text-map.ts';
 
 /** A result's `structuredContent` as the tool gave it, and what was found in the result's texts. It must not leave. */
 export interface Unredacted {
   value: unknown;
-  found: ReadonlyMap<string, Span[]>;
+  found: TextMap<Span[]>;
   textChars: number;
 }
 
@@ -49,11 +51,12 @@ export async function fitSchema(
   chars: number,
   isValid: (value: unknown) => Promise<boolean>,
 ): Promise<{ value: unknown } | undefined> {
+  let trialsLeft = MOST_CHARS_TRIED / chars;
+  if (trialsLeft < 1) return undefined;
   const places = new Set<string>();
   const given = rebuilt(unredacted, (place) => (places.add(place), AS_GIVEN));
   if (places.size === 0 || !(await isValid(given))) return undefined;
 
-  let trialsLeft = MOST_CHARS_TRIED / chars;
   const isOneByOne = places.size <= MOST_PLACES && places.size * STAND_INS.length <= trialsLeft;
   const chosen = new Map<string, StandIn>();
   let fitted: { value: unknown } | undefined;
@@ -61,6 +64,7 @@ export async function fitSchema(
     fitted = undefined;
     for (const standIn of STAND_INS) {
       if (trialsLeft-- < 1) return undefined;
+      await nextTurn();
       for (const place of together) chosen.set(place, standIn);
       const value = rebuilt(unredacted, (place) => chosen.get(place) ?? AS_GIVEN);
       if (await isValid(value)) fitted = { value };
@@ -70,6 +74,9 @@ export async function fitSchema(
   }
   return fitted;
 }
+
+/** Names are kept short, whatever the keys. Places that come to share one only share a stand-in. */
+const inside = (place: string, key: string): string => `${place.slice(-96)}/${key.slice(-64)}`;
 
 function rebuilt({ value: root, found, textChars }: Unredacted, standInAt: (place: string) => StandIn): unknown {
   const leaf = (value: string | number, place: string, chars: number): unknown => {
@@ -85,11 +92,11 @@ function rebuilt({ value: root, found, textChars }: Unredacted, standInAt: (plac
   const copy = (value: unknown, place: string): unknown => {
     if (typeof value === 'string') return leaf(value, place, textChars);
     if (typeof value === 'number') return leaf(value, place, Infinity);
-    if (Array.isArray(value)) return value.map((item) => kept(copy(item, `${place}/*`)));
+    if (Array.isArray(value)) return value.map((item) => kept(copy(item, inside(place, '*'))));
     if (!isJsonObject(value)) return value;
     const members = Object.entries(value).flatMap(([key, item]): RenamedMember[] => {
-      const renamed = leaf(key, `${place}#key`, Infinity);
-      const copied = copy(item, `${place}/${found.has(key) ? '*' : key}`);
+      const renamed = leaf(key, inside(place, '#key'), Infinity);
+      const copied = copy(item, inside(place, found.get(key) ? '*' : key));
       return typeof renamed === 'string' && copied !== LEFT_OUT ? [[key, renamed, copied]] : [];
     });
     return withKeysApart(value, members);

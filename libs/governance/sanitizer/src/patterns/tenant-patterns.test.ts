@@ -34,6 +34,20 @@ test('keys, numbers and text laced with invisible characters are searched, and a
   });
 });
 
+test('a pattern cannot rename the parts of a result', async () => {
+  expect((await clean({ ...saying('failed'), isError: true }, redactorOf('[a-z]+'))).result).toEqual({
+    ...saying(MARK),
+    isError: true,
+  });
+});
+
+test('long texts of one length keep their own matches', async () => {
+  const padding = '.'.repeat(20_000);
+  const structuredContent = { texts: ['Q..', '..Q', '...'].map((end) => padding + end) };
+  const { result } = await clean({ content: [], structuredContent }, redactorOf('Q'));
+  expect(result.structuredContent.texts.map((text) => text.slice(20_000))).toEqual([`${MARK}..`, `..${MARK}`, '...']);
+});
+
 test('a match across the cut of a message or a log is redacted', async () => {
   vi.spyOn(performance, 'now').mockReturnValue(0);
   const redactor = redactorOf('EMP-\\d{6}');

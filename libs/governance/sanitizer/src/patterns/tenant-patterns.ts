@@ -1,4 +1,5 @@
 import { CannotSanitize, checkSpanCount, type Span } from '../spans.ts';
+import { TextMap } from '../text-map.ts';
 import { compilePatterns, findAll, type Pattern } from './find-all.ts';
 import { searchInThread } from './search-thread.ts';
 
@@ -33,17 +34,17 @@ export class TenantPatterns {
   }
 
   /** The spans of each text that has any. */
-  async findIn(texts: string[]): Promise<Map<string, Span[]>> {
+  async findIn(texts: string[]): Promise<TextMap<Span[]>> {
     return this.findInline(texts, MOST_SAVED_MS / 2, INLINE_RESULT_MS) ?? this.findInThread(texts);
   }
 
-  private findInline(texts: string[], reserveMs: number, limitMs: number): Map<string, Span[]> | undefined {
+  private findInline(texts: string[], reserveMs: number, limitMs: number): TextMap<Span[]> | undefined {
     if (texts.some((text) => text.length > this.longestInlineText)) return undefined;
     const startedAt = performance.now();
     this.savedMs = Math.min(this.savedMs + (startedAt - this.savedAt) * MAIN_THREAD_SHARE, MOST_SAVED_MS);
     this.savedAt = startedAt;
     const deadline = startedAt + Math.min(this.savedMs - reserveMs, limitMs);
-    const found = new Map<string, Span[]>();
+    const found = new TextMap<Span[]>();
     let count = 0;
     try {
       for (const text of texts) {
@@ -59,7 +60,7 @@ export class TenantPatterns {
   }
 
   /** Each tenant has one search in the thread's queue at most, so tenants take turns. */
-  private async findInThread(texts: string[]): Promise<Map<string, Span[]>> {
+  private async findInThread(texts: string[]): Promise<TextMap<Span[]>> {
     const queuedAt = performance.now();
     const turn = this.lastSearch.then(() =>
       performance.now() - queuedAt > LONGEST_QUEUE_MS
@@ -69,6 +70,8 @@ export class TenantPatterns {
     this.lastSearch = turn.then(() => {});
     const outcome = await turn;
     if ('problem' in outcome) throw new CannotSanitize(outcome.problem);
-    return new Map(outcome.found.map(([index, spans]) => [texts[index] as string, spans]));
+    const found = new TextMap<Span[]>();
+    for (const [index, spans] of outcome.found) found.set(texts[index] as string, spans);
+    return found;
   }
 }

@@ -18,7 +18,11 @@ export const TOKEN_SHAPES: TokenShape[] = [
   ['token:github', /ghs_/, /\d{1,20}_eyJ[\w-]{1,100}\.[\w-]+\.[\w-]+/],
   ['token:github', /gh[opsur]_/, /[A-Za-z0-9]{36,}/],
   ['token:github', /github_pat_/, /\w{82,}/],
-  ['token:gitlab', /gl(?:pat|dt|rt|ptt|cbt|oas|agent)-/, /(?=[\w-]{0,19}[A-Z0-9])[\w-]{20,}(?:(?:\.[0-9a-z]{2})?\.[0-9a-z]{9}\b)?/],
+  [
+    'token:gitlab',
+    /gl(?:pat|dt|rt|ptt|cbt|oas|agent)-/,
+    /(?=[\w-]{0,19}[A-Z0-9])[\w-]{20,}(?:(?:\.[0-9a-z]{2})?\.[0-9a-z]{9}\b)?/,
+  ],
   ['token:google', /AIzaSy/, /[\w-]{33}(?![\w-])/],
   ['token:grafana', /glsa_/, /[A-Za-z0-9]{32}_[0-9A-Fa-f]{8}/],
   ['token:grafana', /glc_eyJ/, /[A-Za-z0-9+/]{29,}={0,2}/],
@@ -39,11 +43,12 @@ export const TOKEN_SHAPES: TokenShape[] = [
   ['token:slack', /hooks\.slack\.com/, /\/(?:services|workflows|triggers)\/[A-Za-z0-9/]{43,}/],
   ['token:stripe', /[rs]k_(?:live|test)_/, /[A-Za-z0-9]{24,}/],
   // A name in snake case can have this length, but not both cases.
-  ['token:toolgate', /tg_/, /(?=[\w-]{0,42}[A-Z])(?=[\w-]{0,42}[a-z])[\w-]{43}(?![\w-])/],
+  ['token:toolgate', /tg_/, /[\w-]{43}(?![\w-])(?<=[A-Z][\w-]{0,42})(?<=[a-z][\w-]{0,42})/],
   ['token:vault', /hv[sbr]\./, /[\w-]{90,}/],
   ['token:webhook', /whsec_/, /[A-Za-z0-9+/]{32,}={0,2}/],
 ];
 
 /** An AWS secret key has no prefix, so it is known by the name before it, which stays. */
-export const AWS_SECRET_NAME = /(?:secret_access_key|SECRET_ACCESS_KEY|[Ss]ecretAccessKey)[\\"' ]{0,16}[:=][\\"' ]{0,4}/;
+export const AWS_SECRET_NAME =
+  /(?:secret_access_key|SECRET_ACCESS_KEY|[Ss]ecretAccessKey)[\\"' ]{0,16}[:=][\\"' ]{0,4}/;
 export const AWS_SECRET = /(?:[A-Za-z0-9+/]|\\\/){40}(?![A-Za-z0-9+/])/;

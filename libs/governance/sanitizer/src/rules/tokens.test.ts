@@ -62,7 +62,19 @@ describe('tokens', () => {
   });
 
   test('a token is redacted where it stands, and nothing else is', () => {
-    const before = fc.constantFrom('', 'key=', '"', 'Bearer ', '-', 'MY_', 'a\\n', 'a%3D', '\\u003d', '\x1b[32m', '密钥');
+    const before = fc.constantFrom(
+      '',
+      'key=',
+      '"',
+      'Bearer ',
+      '-',
+      'MY_',
+      'a\\n',
+      'a%3D',
+      '\\u003d',
+      '\x1b[32m',
+      '密钥',
+    );
     const after = fc.constantFrom('', '"', '\n', '\\n', '&a=b', '. Next', '@host');
     fc.assert(
       fc.property(fc.nat(), before, after, (seed, a, b) => {
@@ -130,7 +142,9 @@ describe('private keys', () => {
   const MARK = '[redacted token:private-key]';
   const edge = (side, label) => `-----${side} ${label}-----`;
   const armored = (label, width, headers = '', end = '') => {
-    const lines = bytesOf(label, 400).toString('base64').match(new RegExp(`.{1,${width}}`, 'g'));
+    const lines = bytesOf(label, 400)
+      .toString('base64')
+      .match(new RegExp(`.{1,${width}}`, 'g'));
     return `${edge('BEGIN', label)}\n${headers}${lines.join('\n')}\n${end}${edge('END', label)}`;
   };
   const pem = (key, options) => key.export({ format: 'pem', ...options }).trim();

@@ -164,12 +164,7 @@ export class Snapshots {
       secrets:
         sameConfig && newSecrets.length === 0
           ? sameConfig.secrets
-          : new TenantSecrets(
-              (secret) => sources.secrets.open(tenant, secret),
-              config,
-              newSecrets,
-              before?.secrets,
-            ),
+          : new TenantSecrets((secret) => sources.secrets.open(tenant, secret), config, newSecrets, before?.secrets),
       catalog:
         sameConfig && newPins.length === 0
           ? sameConfig.catalog
