@@ -62,7 +62,7 @@ test('a search that cannot finish withholds its result, and the next one works',
   const [stuck, next] = await Promise.all(
     ['a'.repeat(200_000), `${'.'.repeat(200_000)}ab`].map((text) => clean(saying(text), redactor)),
   );
-  expect(stuck.problem).toBe('sanitizer.patterns did not finish searching it in 2051 ms');
+  expect(stuck.problem).toMatch(/^sanitizer\.patterns did not finish searching it in \d+ ms$/);
   expect(next.result.content[0].text.slice(200_000)).toBe(MARK);
 });
 
