@@ -7,12 +7,15 @@ const { version } = JSON.parse(readFileSync(new URL('package.json', import.meta.
 const canSplit = postgresBin && hasRedis;
 const stores = postgresBin ? ['embedded', 'postgres'] : ['embedded'];
 
+/** The split suite runs every file on Postgres. These rest on its locks, jobs or signals, so one process runs them too. */
+const BY_STORE = ['approvals', 'deliveries', 'events', 'idempotency', 'limits', 'log', 'promises', 'restart'];
+
 /** On Postgres, every message between the modules also goes through JSON. */
-const endToEnd = (name, folder, store, isSplit = false) => ({
+const endToEnd = (name, folder, store, isSplit = false, files = '*') => ({
   extends: true,
   test: {
     name,
-    include: [`${folder}/*.test.ts`],
+    include: [`${folder}/${files}.test.ts`],
     provide: { store, isSplit },
     globalSetup: 'e2e/support/global-setup.js',
   },
@@ -33,7 +36,8 @@ export default defineConfig({
       { extends: true, test: { name: 'unit', include: ['{apps,libs}/**/*.test.ts'] } },
       // What does not depend on the store runs once.
       endToEnd('once', 'e2e/once', 'embedded'),
-      ...stores.map((store) => endToEnd(store, 'e2e', store)),
+      endToEnd('embedded', 'e2e', 'embedded'),
+      ...(postgresBin ? [endToEnd('postgres', 'e2e', 'postgres', false, `{${BY_STORE}}`)] : []),
       // Slow suites, for `npm run test:full`.
       ...(canSplit
         ? [

@@ -1,4 +1,5 @@
 // The least that a stdio MCP server can be, so that the gateway in front of it is what gets measured.
+// Given a number, it has that many such tools, each with a schema of its own.
 import { createInterface } from 'node:readline';
 
 const echo = {
@@ -12,6 +13,10 @@ const echo = {
   },
 };
 
+const [count] = process.argv.slice(2).map(Number);
+const copy = (n) => ({ ...echo, name: `echo${n}`, inputSchema: { ...echo.inputSchema, maxProperties: n + 1 } });
+const tools = count ? Array.from({ length: count }, (_, n) => copy(n)) : [echo];
+
 const methods = {
   initialize: ({ protocolVersion }) => ({
     protocolVersion,
@@ -19,7 +24,7 @@ const methods = {
     serverInfo: { name: 'echo', version: '1' },
   }),
   ping: () => ({}),
-  'tools/list': () => ({ tools: [echo] }),
+  'tools/list': () => ({ tools }),
   'tools/call': (params) => ({ content: [{ type: 'text', text: params.arguments.message }] }),
 };
 

@@ -31,15 +31,15 @@ const stores = checked(
   `Give any of ${STORES.join(', ')}, with commas between.`,
 );
 
-export function readOptions() {
-  const command = new Command('npm run bench --')
-    .description('Measures an echo tool behind Toolgate and behind mcp-proxy, in one run.')
+export function readOptions({ command: name, description, stores: usual = INSTALLED }) {
+  const command = new Command(`npm run ${name} --`)
+    .description(description)
     .option('--rounds <count>', 'how many times each contender is measured', rounds, 5)
     .option('--seconds <length>', 'the length of one measurement', seconds, 3)
     .option('--warm-up <length>', 'the seconds of load that each contender gets first', seconds, 10)
-    .option('--stores <names>', 'the set-ups to measure', stores, INSTALLED);
+    .option('--stores <names>', 'the set-ups to measure', stores, usual);
   const options = parse(command);
-  if (options.stores.some((name) => !INSTALLED.includes(name)))
+  if (options.stores.some((store) => !INSTALLED.includes(store)))
     command.error(`${postgresBin ? 'Redis' : 'Postgres'} is not installed.`);
   return options;
 }

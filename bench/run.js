@@ -1,36 +1,18 @@
 // `npm run bench`: one echo tool behind Toolgate and behind mcp-proxy, under the same load, in alternating rounds.
 import { MCP_VERSION } from './callers.js';
+import { callsMade, compare, load } from './compare.js';
 import { costOfCall } from './cost.js';
-import { runBenchmark, stopped } from './harness.js';
-import { runLoad } from './load.js';
+import { runBenchmark } from './harness.js';
 import { MCP_PROXY, startMcpProxy } from './mcp-proxy.js';
 import { readOptions } from './options.js';
-import { reportTable, whole } from './report.js';
+import { whole } from './report.js';
 import { startToolgate } from './toolgate.js';
 
 const CALLER_COUNTS = [32, 1];
-const { rounds, seconds, warmUp, stores, dir } = readOptions();
-
-const callsMade = new Map();
-
-async function load(contender, callers, length) {
-  const measured = await runLoad(contender, { callers, seconds: length, signal: stopped });
-  callsMade.set(contender, (callsMade.get(contender) ?? 0) + measured.calls);
-  return measured;
-}
-
-async function compare(contenders, callers) {
-  const roundsByName = new Map(contenders.map(({ name }) => [name, []]));
-  for (let round = 0; round < rounds; round++) {
-    console.error(`Round ${round + 1} of ${rounds}…`);
-    // Each round starts one contender later, so that none always goes first or last.
-    for (const index of contenders.keys()) {
-      const contender = contenders[(round + index) % contenders.length];
-      roundsByName.get(contender.name).push(await load(contender, callers, seconds));
-    }
-  }
-  console.log(`\n${callers === 1 ? 'One caller' : `${callers} callers`}\n\n${reportTable(roundsByName)}\n`);
-}
+const { rounds, seconds, warmUp, stores, dir } = readOptions({
+  command: 'bench',
+  description: 'Measures an echo tool behind Toolgate and behind mcp-proxy, in one run.',
+});
 
 async function reportCost({ store, setUp, contenders: [overMcp] }) {
   const makeCalls = async () => (await load(overMcp, Math.max(...CALLER_COUNTS), rounds * seconds)).calls;
@@ -57,7 +39,7 @@ async function benchmark({ folder, onCleanUp }) {
 
   console.error('Warming up…');
   for (const contender of contenders) await load(contender, Math.max(...CALLER_COUNTS), warmUp);
-  for (const callers of CALLER_COUNTS) await compare(contenders, callers);
+  for (const callers of CALLER_COUNTS) await compare(contenders, callers, { rounds, seconds });
   if (process.platform === 'linux')
     for (const gateway of gateways.filter(({ setUp }) => setUp.postgres)) await reportCost(gateway);
   for (const gateway of gateways) await checkReceipts(gateway);

@@ -1,10 +1,11 @@
+import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { Cluster, freePort, spawnServer, startPostgres, startRedis } from './test-support.js';
 
 /** Starts Toolgate as one process on either store, or split. `pids` names what does its work, beside Postgres. */
 export async function startSetUp(store, configFile, { folder, onCleanUp }) {
   const env = {};
-  const data = join(folder, store);
+  const data = mkdtempSync(join(folder, `${store}-`));
   const port = await freePort();
   const postgres = store === 'embedded' ? undefined : await startPostgres(folder);
   if (postgres) {

@@ -11,6 +11,23 @@ const ROUTES = {
   'GET /openapi.json': 'public',
   'GET /.well-known/jwks.json': 'public',
   'GET /approvals/{id}': 'public',
+  'GET /config.schema.json': 'public',
+  'GET /v1/login': 'public',
+  'GET /v1/me': 'admin agent approver auditor user',
+  'GET /v1/access-requests': 'admin agent approver auditor user',
+  'POST /v1/access-requests': 'admin agent approver auditor user',
+  'POST /v1/access-requests/{id}/decision': 'admin',
+  'GET /v1/config': 'admin auditor',
+  'PUT /v1/config': 'operator',
+  'GET /v1/config/{kind}': 'admin auditor',
+  'GET /v1/config/{kind}/{name}': 'admin auditor',
+  'PUT /v1/config/{kind}/{name}': 'admin',
+  'DELETE /v1/config/{kind}/{name}': 'admin',
+  'POST /v1/policy/explanation': 'admin auditor',
+  'POST /v1/policy/replay': 'admin',
+  'GET /v1/budgets': 'admin approver auditor',
+  'GET /v1/timed-approvals': 'admin approver auditor',
+  'DELETE /v1/timed-approvals/{id}': 'admin approver',
   'GET /mcp': 'agent',
   'POST /mcp': 'agent',
   'DELETE /mcp': 'agent',
@@ -19,6 +36,7 @@ const ROUTES = {
   'GET /v1/keys': 'admin',
   'POST /v1/keys': 'admin',
   'DELETE /v1/keys/{id}': 'admin',
+  'POST /v1/keys/{id}/rotation': 'admin',
   'GET /v1/secrets': 'admin',
   'PUT /v1/secrets/{name}': 'admin',
   'DELETE /v1/secrets/{name}': 'admin',
@@ -51,7 +69,7 @@ const ROUTES = {
   'POST /v1/signing-keys': 'operator',
   'POST /v1/backups': 'operator',
 };
-const ROLES = ['admin', 'agent', 'approver', 'auditor'];
+const ROLES = ['admin', 'agent', 'approver', 'auditor', 'user'];
 
 let toolgate;
 let openapi;
@@ -93,7 +111,7 @@ test('real answers match the schemas in /openapi.json', async () => {
   await clients.agent.call({ tool: 'mcp_fx_echo' });
   await clients.agent.call({ tool: 'mcp_fx_pay' });
   const ajv = new Ajv2020({ strict: false, validateFormats: false });
-  for (const list of ['calls', 'receipts', 'approvals', 'servers', 'catalog', 'keys', 'tenants']) {
+  for (const list of ['calls', 'receipts', 'approvals', 'servers', 'catalog', 'keys', 'tenants', 'config']) {
     const { body } = await toolgate.request('GET', `/v1/${list}`, { key: toolgate.admin.key });
     const { schema } = openapi.paths[`/v1/${list}`].get.responses[200].content['application/json'];
     const matches = ajv.compile({ ...schema, components: openapi.components });
@@ -103,24 +121,60 @@ test('real answers match the schemas in /openapi.json', async () => {
   }
 });
 
-test("another tenant's ids are not found, and only the operator chooses a tenant", async () => {
+test("on every route that takes an id, another tenant's is not found, and only the operator chooses a tenant", async () => {
+  const { admin, agent } = clients;
   const stranger = await toolgate.as('admin', 'admin', { tenant: 'acme' });
-  const held = await clients.agent.call({ tool: 'mcp_fx_pay', runId: 'ours' });
-  const { receipt } = await clients.agent.call({ tool: 'mcp_fx_echo' });
-  const attempts = [
-    stranger.getCall(held.id),
-    stranger.cancelCall(held.id),
-    stranger.getApproval(held.approval.id),
-    toolgate.decide(held, 'approve', stranger),
-    stranger.getReceipt(receipt.id),
-    stranger.closeRun('ours'),
-    stranger.revokeKey(clients.agent.keyId),
-    stranger.bindTool('fx', { tool: 'pay', class: 'spend' }),
-  ];
+  const held = await agent.call({ tool: 'mcp_fx_pay', runId: 'ours' });
+  const sent = await agent.call({ tool: 'mcp_fx_send' });
+  const decision = { decision: 'approve', requestHash: held.requestHash };
+  const { timedApproval } = await admin.decide(sent.approval.id, {
+    decision: 'approve',
+    requestHash: sent.requestHash,
+    for: '1h',
+  });
+  await admin.putSecret('ours', 'a-secret-of-ours');
+  await admin.putConfig('groups', 'ours', {});
+  const ours = {
+    calls: [held.id, { resolution: { happened: true } }],
+    approvals: [held.approval.id, { decision }],
+    receipts: [(await agent.call({ tool: 'mcp_fx_echo' })).receipt.id],
+    runs: ['ours'],
+    keys: [agent.keyId],
+    secrets: ['ours'],
+    config: ['ours'],
+    servers: ['fx', { bindings: { tool: 'pay', class: 'spend' } }],
+    'timed-approvals': [timedApproval.id],
+    'access-requests': [(await agent.requestAccess({ server: 'fx' })).id, { decision: { decision: 'approve' } }],
+  };
 
-  expect((await Promise.all(attempts.map(refusalOf))).map(({ code }) => code)).toEqual(Array(8).fill('not_found'));
+  // A PUT would make the stranger's own entry of that name.
+  for (const route of Object.keys(ROUTES).filter((each) => /^(?!PUT).* \/v1\/.*\{(id|name)\}/.test(each))) {
+    const [method, template] = route.split(' ');
+    const [id, bodies] = ours[template.split('/')[2]];
+    const path = template.replace('{kind}', 'groups').replace(/\{\w+\}/, id);
+    const answer = await toolgate.request(method, path, {
+      key: stranger.key,
+      body: bodies?.[template.split('/').at(-1)],
+    });
+    expect([route, verdictOf(answer)]).toEqual([route, '404 not_found']);
+  }
+  for (const list of [
+    'Calls',
+    'Approvals',
+    'Receipts',
+    'Secrets',
+    'Config',
+    'Servers',
+    'TimedApprovals',
+    'AccessRequests',
+  ])
+    expect([
+      list,
+      (await stranger[`list${list}`]()).items.length,
+      (await admin[`list${list}`]()).items.length > 0,
+    ]).toEqual([list, 0, true]);
   expect((await refusalOf(toolgate.client(stranger.key, 'default').listCalls())).code).toBe('forbidden');
-  expect((await clients.agent.getCall(held.id)).status).toBe('awaiting_approval');
+  expect((await agent.getCall(held.id)).status).toBe('awaiting_approval');
 });
 
 test('a key stops working as soon as it is revoked, or when it expires', async () => {

@@ -130,3 +130,10 @@ test('a catastrophic pattern gives invalid_arguments, while other calls are serv
   expect((await agent.call({ tool: 'mcp_fx_echo' })).status).toBe('succeeded');
   expect((await stuck).code).toBe('invalid_arguments');
 });
+
+test('a write whose result is nested 20,000 deep has succeeded, with the result withheld', async () => {
+  expect(await agent.call({ tool: 'mcp_fx_write', arguments: { depth: 20_000 } })).toMatchObject({
+    status: 'succeeded',
+    error: { code: 'invalid_result', message: expect.stringContaining('levels deep') },
+  });
+});

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { timesRun } from './support/answers.js';
 import { effectsServer } from './support/effects.js';
 import { Toolgate } from './support/toolgate.js';
 
@@ -55,6 +56,25 @@ test("a slow server's backlog is refused, and holds up no other server or tenant
       .toSorted(),
   );
   expect((await agent.call({ tool: 'mcp_slow_echo' })).status).toBe('succeeded');
+});
+
+test('a body of unknown length takes room by its real size', async () => {
+  const { key } = await toolgate.as('agent', 'coder');
+  const post = (args) =>
+    fetch(`${toolgate.url}/v1/calls`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${key}` },
+      body: ReadableStream.from([Buffer.from(JSON.stringify({ tool: 'mcp_quick_look', arguments: args }))]),
+      duplex: 'half',
+    }).then(({ status }) => status);
+  const waiting = post({ mark: 'waiting', untilFile: 'chunked' });
+  await expect.poll(() => timesRun(toolgate, 'waiting')).toBe(1);
+
+  const beside = () => toolgate.request('GET', '/v1/tools', { key }).then(({ status }) => status);
+  expect(await Promise.all([beside(), beside(), beside()])).toEqual([200, 200, 200]);
+  expect(await post({ text: 'x'.repeat(MAX_REQUESTS * 64 * 1024) })).toBe(429);
+  writeFileSync(join(toolgate.folder, 'chunked'), '');
+  expect(await waiting).toBe(200);
 });
 
 test("a tenant's flood of waiting requests leaves room for its people and for other tenants", async () => {

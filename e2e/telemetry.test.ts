@@ -25,7 +25,7 @@ beforeAll(async () => {
   metricsPort = await freePort();
   const tracker = {
     url: upstream.url,
-    headers: { Authorization: 'Bearer ${TRACKER_TOKEN}' },
+    headers: { Authorization: 'Bearer ${env:TRACKER_TOKEN}' },
     tools: { look: { class: 'read' }, send: { class: 'external' } },
     grants: [{ agent: '*' }],
   };

@@ -34,6 +34,8 @@ async function bundle() {
       client: 'libs/client/src/index.ts',
       'store-worker': 'libs/platform/store/src/embedded/worker.ts',
       'schema-worker': 'libs/governance/catalog/src/schema/worker.ts',
+      'bundle-worker': 'libs/governance/bundles/src/worker/main.ts',
+      'pattern-worker': 'libs/governance/sanitizer/src/patterns/worker.ts',
     },
     platform: 'node',
     tsconfig: 'tsconfig.json',

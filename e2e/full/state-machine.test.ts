@@ -35,7 +35,7 @@ async function begin(tool) {
     deny: () => decide('deny'),
     cancel: () => agent.cancelCall(call.id),
     settle: () => toolgate.admin.resolveCall(call.id, { happened: true }),
-    repeat: async () => expect((await send()).id).toBe(call.id),
+    repeat: async () => expect((await send().catch((refusal) => refusal.call)).id).toBe(call.id),
     answer: () => writeFileSync(join(toolgate.folder, mark), ''),
   };
   return {

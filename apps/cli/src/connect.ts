@@ -1,5 +1,7 @@
 import { ToolgateClient } from '@toolgate/client';
 import { DataFolder } from '@toolgate/host';
+import { currentToken } from './login/current-token.ts';
+import { LoginFile } from './login/saved.ts';
 import { globals } from './program.ts';
 
 /** Files in the data folder by which the other commands find the local server. */
@@ -11,22 +13,28 @@ export const MINTED_KEY_LIFE = '1h';
 
 const LOST_AFTER_SENDING = /^(ECONNRESET|EPIPE|UND_ERR_(SOCKET|HEADERS_TIMEOUT))$/;
 
-export function connect(key?: string): ToolgateClient {
-  const { data, tenant } = globals();
-  const { TOOLGATE_URL, TOOLGATE_KEY, TOOLGATE_ADMIN_KEY } = process.env;
-  const folder = new DataFolder(data);
+/** The server that commands talk to, with what the data folder holds for it. */
+export function gateway(): { url: string; localKey: string | undefined; login: LoginFile } {
+  const folder = new DataFolder(globals().data);
   const localUrl = folder.read(LOCAL_FILES.url) ?? `http://127.0.0.1:${DEFAULT_PORT}`;
-  const url = TOOLGATE_URL || localUrl;
+  const url = process.env.TOOLGATE_URL || localUrl;
   if (!/^https?:\/\//.test(url)) throw new Error(`TOOLGATE_URL must be a URL such as ${localUrl}.`);
   // The folder's key is for the folder's server, and is sent to no other.
-  const localKey =
-    url.replace('//localhost:', '//127.0.0.1:').replace(/\/+$/, '') === localUrl
-      ? folder.read(LOCAL_FILES.adminKey)
-      : undefined;
-  const chosen = key ?? (TOOLGATE_KEY || TOOLGATE_ADMIN_KEY || localKey);
+  const isLocal = url.replace('//localhost:', '//127.0.0.1:').replace(/\/+$/, '') === localUrl;
+  return { url, localKey: isLocal ? folder.read(LOCAL_FILES.adminKey) : undefined, login: new LoginFile(folder, url) };
+}
+
+export function connect({
+  key,
+  tenant = globals().tenant,
+}: { key?: string; tenant?: string | undefined } = {}): ToolgateClient {
+  const { url, localKey, login } = gateway();
+  const given = key ?? (process.env.TOOLGATE_KEY || process.env.TOOLGATE_ADMIN_KEY || undefined);
+  const signedIn = given === undefined ? login.read() : undefined;
+  const chosen = given ?? signedIn?.accessToken ?? localKey;
   if (!chosen)
     throw new Error(
-      `No key for ${url}. Set TOOLGATE_KEY, or start a local server with \`toolgate serve\` and give both the same --data.`,
+      `No key for ${url}. Set TOOLGATE_KEY, run \`toolgate login\`, or start a local server with \`toolgate serve\` and give both the same --data.`,
     );
 
   const fetchOrExplain: typeof fetch = (input, init) =>
@@ -40,7 +48,12 @@ export function connect(key?: string): ToolgateClient {
         { cause: error },
       );
     });
-  return new ToolgateClient({ url, key: chosen.trim(), tenant, fetch: fetchOrExplain });
+  const fetchSignedIn: typeof fetch = async (input, init) => {
+    const headers = new Headers(init?.headers);
+    headers.set('authorization', `Bearer ${await currentToken(login)}`);
+    return fetchOrExplain(input, { ...init, headers });
+  };
+  return new ToolgateClient({ url, key: chosen.trim(), tenant, fetch: signedIn ? fetchSignedIn : fetchOrExplain });
 }
 
 export interface AgentOptions {
@@ -62,7 +75,7 @@ export async function asAgent<Result>(
   const { id, key } = await client.createKey({ role: 'agent', subject: agent, user, expiresIn: MINTED_KEY_LIFE });
   let keep = false;
   try {
-    const result = await work(connect(key));
+    const result = await work(connect({ key }));
     keep = stillNeedsKey(result);
     return result;
   } finally {

@@ -1,13 +1,18 @@
 import { ToolgateError } from '@toolgate/client';
 import { PRODUCT } from '@toolgate/host';
+import { addAccessCommands } from './commands/access.ts';
 import { addApprovalCommands } from './commands/approvals.ts';
 import { addCallCommand } from './commands/call.ts';
 import { addCallsCommands } from './commands/calls.ts';
+import { addConfigCommands } from './commands/config.ts';
 import { addEventsCommand } from './commands/events.ts';
 import { addInitCommand } from './commands/init.ts';
 import { addKeyCommands } from './commands/keys.ts';
+import { addLimitCommands } from './commands/limits.ts';
 import { addLogCommands } from './commands/log.ts';
+import { addLoginCommands } from './commands/login.ts';
 import { addMaintenanceCommands } from './commands/maintenance.ts';
+import { addPolicyCommands } from './commands/policy.ts';
 import { addReceiptsCommand } from './commands/receipts.ts';
 import { addReliabilityCommand } from './commands/reliability.ts';
 import { addSecretCommands } from './commands/secrets.ts';
@@ -23,6 +28,7 @@ program.version(PRODUCT.version);
 const commands = [
   addInitCommand,
   addServeCommand,
+  addLoginCommands,
   addToolsCommand,
   addCallCommand,
   addApprovalCommands,
@@ -32,6 +38,10 @@ const commands = [
   addReliabilityCommand,
   addLogCommands,
   addVerifyCommand,
+  addConfigCommands,
+  addPolicyCommands,
+  addAccessCommands,
+  addLimitCommands,
   addServerCommands,
   addKeyCommands,
   addSecretCommands,

@@ -14,7 +14,7 @@ export const program = new Command('toolgate')
   .configureHelp({ showGlobalOptions: true })
   .addHelpText(
     'after',
-    '\nCommands connect to TOOLGATE_URL with TOOLGATE_KEY or, when those are unset, to the local server as its operator.',
+    '\nCommands connect to TOOLGATE_URL with TOOLGATE_KEY or your sign-in or, without those, to the local server as its operator.',
   );
 
 export function globals(): GlobalOptions {
@@ -33,4 +33,10 @@ export function wholeNumber(most: number): (text: string) => number {
 export function notEmpty(text: string): string {
   if (text.trim() === '') throw new InvalidArgumentError('It must not be empty.');
   return text;
+}
+
+export const DEFAULT_CONFIG = 'toolgate.yaml';
+
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
 }

@@ -30,3 +30,7 @@ export async function ask(question: string, { hidden = false } = {}): Promise<st
     if (hidden) process.stderr.write('\n');
   }
 }
+
+export async function confirm(question: string): Promise<boolean> {
+  return /^y(es)?$/i.test((await ask(`${question} [y/N] `)).trim());
+}

@@ -8,7 +8,7 @@ import { untilPostgresAnswers } from '@toolgate/store';
 
 await runService('executor-host', async () => {
   const url = settings.databaseUrl() ?? settings.missing('TOOLGATE_DATABASE_URL', 'the URL of a Postgres database');
-  const file = settings.setting('TOOLGATE_CONFIG') ?? settings.missing('TOOLGATE_CONFIG', 'the path of toolgate.yaml');
+  const files = settings.setting('TOOLGATE_CONFIG') ?? settings.missing('TOOLGATE_CONFIG', 'the path of toolgate.yaml');
   const publicUrl = settings.requiredPublicUrl();
   const module = ExecutorModule.apart(
     {
@@ -16,7 +16,11 @@ await runService('executor-host', async () => {
       redisUrl: settings.redisUrl(),
       masterKey: settings.decodeMasterKey(settings.setting('TOOLGATE_MASTER_KEY') ?? '', 'TOOLGATE_MASTER_KEY'),
       operatorKeyHash: hashText(settings.key('TOOLGATE_ADMIN_KEY')),
-      configs: loadConfig(file, process.env),
+      configs: loadConfig(
+        files.split(',').map((file) => file.trim()),
+        process.env,
+      ),
+      environment: process.env,
       dataFolder: undefined,
       publicUrl: () => publicUrl,
       maxRequests: settings.maxRequests(),
@@ -30,6 +34,9 @@ await runService('executor-host', async () => {
     },
   );
   const link = { ...settings.listenAddress(7424), key: settings.key('TOOLGATE_EXECUTOR_KEY') };
+  settings.checkDistinct(
+    ...['MASTER', 'ADMIN', 'EXECUTOR', 'REGISTRY', 'ADAPTER'].map((name) => `TOOLGATE_${name}_KEY`),
+  );
   await untilPostgresAnswers(url);
   return serveModule('executor', module, { ...link, drain: (app) => app.get(ExecutorHost).drain() });
 });

@@ -9,6 +9,7 @@ await runService('gateway', () => {
   });
   return listen(GatewayModule.register([executor]), {
     ...settings.listenAddress(7423),
+    addressSettings: 'TOOLGATE_PORT or TOOLGATE_HOST',
     publicUrl: settings.requiredPublicUrl(),
     allowedHosts: settings.allowedHosts(),
     maxRequests: settings.maxRequests(),

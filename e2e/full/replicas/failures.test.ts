@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { refusalOf, textOf, timesRun } from '../../support/answers.js';
@@ -58,7 +58,10 @@ test("a write whose executor dies is uncertain in its caller's own answer, and i
   await untilRun('executor');
   await cluster.restart(await busyExecutor(), 'SIGKILL');
 
-  expect(await agent.ended(await answer)).toMatchObject({ status: 'uncertain', receipt: { id: expect.any(String) } });
+  const ended = await agent.ended(await answer);
+  expect(ended).toMatchObject({ status: 'uncertain', receipt: { id: expect.any(String) } });
+  const cancelled = readFileSync(join(toolgate.folder, 'cancelled.txt'), { encoding: 'utf8', flag: 'a+' });
+  expect(cancelled, 'it is left to finish').not.toContain(ended.id);
   expect((await refusalOf(fx('write', args))).code).toBe('uncertain_unresolved');
   expect(timesRun(toolgate, 'executor')).toBe(1);
 });
@@ -125,6 +128,29 @@ test.skipIf(!hasBubblewrap)('when an adapter dies, its run moves with its files,
   expect(await leaseOf(after)).not.toBe(await leaseOf(before));
   await cluster.launch(owner);
 });
+
+test.skipIf(!hasBubblewrap)(
+  'with no adapter, an approved call keeps its approval and a closed run its deletion',
+  async () => {
+    const exec = (command, runId) => agent.call({ tool: 'exec', arguments: { command }, runId });
+    const hasFile = () =>
+      readdirSync(join(toolgate.data, 'workspaces'), { recursive: true }).some((path) => path.endsWith('doomed'));
+    await exec('touch doomed', 'closing');
+    await toolgate.admin.putConfig('rules', 'held', { when: { command: { eq: 'true' } }, effect: 'approve' });
+    const held = await exec('true');
+    await Promise.all(cluster.replicas['tool-adapter'].map(({ process }) => process.stop('SIGKILL')));
+    await Promise.all(cluster.replicas['executor-host'].map((replica) => cluster.restart(replica)));
+    await untilServing();
+
+    await toolgate.decide(held);
+    await agent.closeRun('closing');
+    expect((await exec('false')).error.code).toBe('sandbox_unavailable');
+    expect([(await agent.getCall(held.id)).status, hasFile()]).toEqual(['approved', true]);
+    await Promise.all(cluster.launchAll('tool-adapter'));
+    expect((await agent.ended(held)).status).toBe('succeeded');
+    await expect.poll(hasFile).toBe(false);
+  },
+);
 
 test('a replica that is asked to stop finishes its call first', async () => {
   const registry = await owningRegistry();

@@ -82,18 +82,20 @@ test('nothing of a call can be read on a link', async () => {
   expect(Buffer.concat(heard).toString('latin1')).not.toMatch(/tool alone|mcp_fx_echo/);
 });
 
-test.for([
-  ['gateway', 'TOOLGATE_EXECUTOR_KEY'],
-  ['gateway', 'TOOLGATE_EXECUTOR_ADDRESS'],
-  ['executor-host', 'TOOLGATE_MASTER_KEY'],
-  ['executor-host', 'TOOLGATE_ADMIN_KEY'],
-  ['executor-host', 'TOOLGATE_DATABASE_URL'],
-  ['executor-host', 'TOOLGATE_REGISTRY_KEY'],
-  ['mcp-registry', 'TOOLGATE_REGISTRY_KEY'],
-  ['tool-adapter', 'TOOLGATE_ADAPTER_KEY'],
-])('%s does not start without %s', async ([service, name]) => {
-  const [, cluster] = await plan();
-  const started = launch([join(root, `bin/toolgate-${service}.js`)], { ...cluster.settings[service], [name]: '' });
-  onTestFinished(() => started.stop());
-  await expect(started.ready).rejects.toThrow(new RegExp(`exited with 1:.*${name}`, 's'));
+test('a service that lacks a setting, or shares a key with another, does not start', async () => {
+  const [, { settings }] = await plan();
+  const faults = [
+    ['gateway', 'TOOLGATE_EXECUTOR_KEY', ''],
+    ['gateway', 'TOOLGATE_EXECUTOR_ADDRESS', ''],
+    ['executor-host', 'TOOLGATE_MASTER_KEY', ''],
+    ['executor-host', 'TOOLGATE_DATABASE_URL', ''],
+    ['executor-host', 'TOOLGATE_REGISTRY_KEY', settings['executor-host'].TOOLGATE_ADMIN_KEY],
+    ['mcp-registry', 'TOOLGATE_REGISTRY_KEY', ''],
+    ['tool-adapter', 'TOOLGATE_ADAPTER_KEY', 'short'],
+  ];
+  for (const [service, name, value] of faults) {
+    const started = launch([join(root, `bin/toolgate-${service}.js`)], { ...settings[service], [name]: value });
+    onTestFinished(() => started.stop());
+    await expect(started.ready).rejects.toThrow(new RegExp(`exited with 1:.*${name}`, 's'));
+  }
 });

@@ -1,4 +1,23 @@
 import type {
+  AccessDecision,
+  AccessRequest,
+  AccessRequestQuery,
+  BudgetUse,
+  ConfigApplication,
+  ConfigDiff,
+  EntryKind,
+  EntryQuery,
+  Explanation,
+  KeyRotation,
+  LoginOption,
+  NewAccessRequest,
+  Preconditions,
+  Principal,
+  Question,
+  Replay,
+  ReplayRequest,
+  ShownEntry,
+  TimedApproval,
   Approval,
   ApprovalQuery,
   Call,
@@ -126,6 +145,64 @@ export class ToolgateClient {
     return this.http.json('POST', route`/v1/approvals/${id}/decision`, { body: decision });
   }
 
+  listTimedApprovals(query?: Partial<PageQuery>): Promise<Page<TimedApproval>> {
+    return this.http.json('GET', '/v1/timed-approvals', { query });
+  }
+
+  async revokeTimedApproval(id: string): Promise<void> {
+    await this.http.send('DELETE', route`/v1/timed-approvals/${id}`);
+  }
+
+  requestAccess(request: NewAccessRequest): Promise<AccessRequest> {
+    return this.http.json('POST', '/v1/access-requests', { body: request });
+  }
+
+  listAccessRequests(query?: Partial<AccessRequestQuery>): Promise<Page<AccessRequest>> {
+    return this.http.json('GET', '/v1/access-requests', { query });
+  }
+
+  decideAccess(id: string, decision: AccessDecision): Promise<AccessRequest> {
+    return this.http.json('POST', route`/v1/access-requests/${id}/decision`, { body: decision });
+  }
+
+  listConfig(query?: Partial<EntryQuery>): Promise<Page<ShownEntry>> {
+    return this.http.json('GET', '/v1/config', { query });
+  }
+
+  getConfig(kind: EntryKind, name: string): Promise<ShownEntry> {
+    return this.http.json('GET', route`/v1/config/${kind}/${name}`);
+  }
+
+  putConfig(
+    kind: EntryKind,
+    name: string,
+    value: unknown,
+    { ifMatch, ifNoneMatch }: Preconditions = {},
+  ): Promise<ShownEntry> {
+    const headers = { 'if-match': ifMatch, 'if-none-match': ifNoneMatch };
+    return this.http.json('PUT', route`/v1/config/${kind}/${name}`, { body: value, headers });
+  }
+
+  async deleteConfig(kind: EntryKind, name: string, { ifMatch }: Preconditions = {}): Promise<void> {
+    await this.http.send('DELETE', route`/v1/config/${kind}/${name}`, { headers: { 'if-match': ifMatch } });
+  }
+
+  applyConfig(application: ConfigApplication): Promise<ConfigDiff> {
+    return this.http.json('PUT', '/v1/config', { body: application });
+  }
+
+  explain(question: Question): Promise<Explanation> {
+    return this.http.json('POST', '/v1/policy/explanation', { body: question });
+  }
+
+  replay(request: ReplayRequest): Promise<Replay> {
+    return this.http.json('POST', '/v1/policy/replay', { body: request });
+  }
+
+  listBudgets(query?: Partial<PageQuery>): Promise<Page<BudgetUse>> {
+    return this.http.json('GET', '/v1/budgets', { query });
+  }
+
   listReceipts(query?: Partial<CallQuery>): Promise<Page<Receipt>> {
     return this.http.json('GET', '/v1/receipts', { query });
   }
@@ -206,6 +283,18 @@ export class ToolgateClient {
 
   listKeys(query?: Partial<PageQuery>): Promise<Page<Key>> {
     return this.http.json('GET', '/v1/keys', { query });
+  }
+
+  rotateKey(id: string, rotation: Partial<KeyRotation> = {}): Promise<IssuedKey> {
+    return this.http.json('POST', route`/v1/keys/${id}/rotation`, { body: rotation });
+  }
+
+  whoAmI(): Promise<Principal> {
+    return this.http.json('GET', '/v1/me');
+  }
+
+  listLoginOptions(): Promise<Page<LoginOption>> {
+    return this.http.json('GET', '/v1/login');
   }
 
   async revokeKey(id: string): Promise<void> {

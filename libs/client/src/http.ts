@@ -16,7 +16,11 @@ export class ToolgateError extends Error {
   readonly status: number;
   readonly call: Call | undefined;
 
-  constructor(readonly problem: Problem) {
+  constructor(
+    readonly problem: Problem,
+    /** From `Retry-After`, on a refusal that says to come back. */
+    readonly retryAfterSeconds?: number,
+  ) {
     super(problem.detail);
     this.code = problem.code;
     this.status = problem.status;
@@ -26,7 +30,7 @@ export class ToolgateError extends Error {
 
 export interface RequestParts {
   query?: object;
-  body?: object;
+  body?: unknown;
   headers?: Record<string, string | undefined>;
   signal?: AbortSignal;
 }
@@ -55,16 +59,19 @@ export class Http {
       headers: defined({
         authorization: `Bearer ${key}`,
         'toolgate-tenant': tenant,
-        'content-type': body && 'application/json',
+        'content-type': body === undefined ? undefined : 'application/json',
         ...headers,
       }).map(([name, value]): [string, string] => [name, asUtf8Bytes(value)]),
-      body: body && JSON.stringify(body),
+      body: JSON.stringify(body),
       redirect: 'error',
       signal,
     });
     if (response.ok) return response;
     if (response.headers.get('content-type')?.startsWith('application/problem+json'))
-      throw new ToolgateError((await response.json()) as Problem);
+      throw new ToolgateError(
+        (await response.json()) as Problem,
+        Number(response.headers.get('retry-after')) || undefined,
+      );
     await response.body?.cancel();
     throw new Error(`${url} answered HTTP ${response.status}, and not as Toolgate does.`);
   }

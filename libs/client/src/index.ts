@@ -1,7 +1,19 @@
 export * from './client.ts';
 export { ToolgateError } from './http.ts';
 export type {
+  AccessRequest,
   Approval,
+  BudgetUse,
+  ConfigDiff,
+  EntryKind,
+  Explanation,
+  LoginOption,
+  NewAccessRequest,
+  Principal,
+  Question,
+  Replay,
+  ShownEntry,
+  TimedApproval,
   Call,
   CallRequest,
   CallStatus,

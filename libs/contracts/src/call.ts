@@ -58,7 +58,11 @@ export const Resolution = z.object({
 });
 export type Resolution = z.infer<typeof Resolution>;
 
-const CallError = z.object({ code: ErrorCode, message: z.string() });
+const CallError = z.object({
+  code: ErrorCode,
+  message: z.string(),
+  retryAt: Timestamp.optional().describe('When an exhausted budget is renewed'),
+});
 
 /** What the tool said after its call had ended uncertain. It is evidence for an approver, and settles nothing. */
 export const LateAnswer = z.object({

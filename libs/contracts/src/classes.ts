@@ -20,3 +20,7 @@ export function defaultRisk(toolClass: ToolClass): Risk {
   if (isAbove(toolClass, 'external')) return 'high';
   return isAbove(toolClass, 'sandbox') ? 'medium' : 'low';
 }
+
+/** A tool returns untrusted content, returns private data, or can carry data out. */
+export const ToolLabel = z.enum(['untrusted', 'private', 'outbound']);
+export type ToolLabel = z.infer<typeof ToolLabel>;

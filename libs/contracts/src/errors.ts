@@ -14,10 +14,12 @@ export const REFUSALS = {
   read_only: { status: 409, title: 'Read-only' },
   stale_fencing_token: { status: 409, title: 'Stale fencing token' },
   uncertain_unresolved: { status: 409, title: 'An earlier attempt is unsettled' },
+  precondition_failed: { status: 412, title: 'Changed in the meantime' },
   too_large: { status: 413, title: 'Too large' },
   invalid_arguments: { status: 422, title: 'Invalid arguments' },
   idempotency_mismatch: { status: 422, title: 'Idempotency key reused' },
   rate_limited: { status: 429, title: 'Rate limited' },
+  budget_exhausted: { status: 429, title: 'Budget exhausted' },
   unavailable: { status: 503, title: 'Unavailable' },
 } as const;
 

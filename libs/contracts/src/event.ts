@@ -15,6 +15,14 @@ const ofCall = {
   tool: z.string(),
 };
 
+const ofAccessRequest = {
+  at: Timestamp,
+  requestId: z.string(),
+  agent: z.string().nullable(),
+  user: z.string().nullable(),
+  server: z.string(),
+};
+
 /** What happened, without arguments or results. */
 export const EventBody = z.discriminatedUnion('type', [
   z.object({
@@ -58,6 +66,13 @@ export const EventBody = z.discriminatedUnion('type', [
     status: Server.shape.status,
     error: z.string().nullable(),
     awaitingReview: z.int().describe('How many of its tools are unbound or changed'),
+  }),
+  z.object({ type: z.literal('AccessRequest'), ...ofAccessRequest }),
+  z.object({
+    type: z.literal('AccessDecision'),
+    ...ofAccessRequest,
+    decision: NewDecision.shape.decision,
+    by: z.string(),
   }),
   z.object({ type: z.literal('LogCheckpoint'), at: Timestamp, checkpoint: z.string() }),
 ]);

@@ -5,18 +5,39 @@ import { LIMITS } from './limits.ts';
 import type { Actor } from './log.ts';
 import { Label, Name } from './names.ts';
 
-export const Role = z.enum(['agent', 'approver', 'auditor', 'admin']);
+/** A `user` is a person who may only ask for access. */
+export const Role = z.enum(['agent', 'user', 'approver', 'auditor', 'admin']);
 export type Role = z.infer<typeof Role>;
 
+export const READS_CALLS: Role[] = ['agent', 'approver', 'auditor', 'admin'];
+
 /** Who presented a credential. */
-export interface Principal {
-  tenant: string;
-  role: Role;
-  subject: string;
-  user: string | null;
-  keyId: string;
-  operator: boolean;
-}
+export const Principal = z
+  .object({
+    tenant: z.string(),
+    role: Role,
+    subject: z.string(),
+    user: z.string().nullable(),
+    keyId: z.string().describe("The key's id, or the URL of a token's issuer"),
+    operator: z.boolean(),
+    runId: z.string().optional().describe('The only run in which the key may call'),
+    issuer: z.string().optional().describe("The name of a token's issuer"),
+    groups: z.array(z.string()).optional().describe("A token's groups"),
+    otherRoles: z.array(Role).optional().describe('Further roles of a person who has signed in'),
+  })
+  .meta({ id: 'Principal' });
+export type Principal = z.infer<typeof Principal>;
+
+/** What `toolgate login` needs to know of an issuer. */
+export const LoginOption = z.object({
+  name: z.string(),
+  url: z.string(),
+  clientId: z.string(),
+  scopes: z.array(z.string()),
+  resource: z.string().optional(),
+  port: z.int().optional(),
+});
+export type LoginOption = z.infer<typeof LoginOption>;
 
 /** Who a call is made by. It outlives its keys. */
 export interface Caller {
@@ -28,6 +49,9 @@ export interface Caller {
 export function callerOf(principal: Principal): Caller {
   return { tenant: principal.tenant, agent: principal.subject, user: principal.user };
 }
+
+/** A caller with the groups that its token puts it in. */
+export type Member = Caller & { groups?: string[] | undefined };
 
 export function actorOf({ subject, keyId }: Principal): Actor {
   return { by: subject, via: keyId };
@@ -42,8 +66,14 @@ export const NewKey = z.strictObject({
   subject: Label.describe("An agent's name, or the person who holds the key"),
   user: Label.nullish().describe('The user on whose behalf an agent acts'),
   expiresIn: durationBetween('1s', '3650d').optional(),
+  runId: Label.nullish().describe("Pins an agent's key to this run"),
 });
 export type NewKey = z.infer<typeof NewKey>;
+
+export const KeyRotation = z.strictObject({
+  overlap: durationBetween('0s', '90d').default('1h').describe('How long the old key goes on working'),
+});
+export type KeyRotation = z.infer<typeof KeyRotation>;
 
 export const Key = z
   .object({
@@ -51,6 +81,7 @@ export const Key = z
     role: Role,
     subject: z.string(),
     user: z.string().nullable(),
+    runId: z.string().nullable(),
     createdAt: Timestamp,
     expiresAt: Timestamp.nullable(),
     revokedAt: Timestamp.nullable(),

@@ -14,7 +14,6 @@ export const LIMITS = {
   /** Shorter values cannot be told from ordinary text, so they could not be redacted. */
   secretMinChars: 4,
   secretMaxChars: 64 * KIB,
-  pendingApprovalsPerCaller: 100,
   waitSeconds: 300,
   pageItems: 1000,
 } as const;

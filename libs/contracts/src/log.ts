@@ -12,7 +12,13 @@ export const CONFIG_FILE: Actor = { by: 'operator', via: 'config file' };
 export const AdminAction = z.enum([
   'tenant.create',
   'config.apply',
+  'config.set',
+  'config.delete',
+  'access.decide',
+  'timed-approval.create',
+  'timed-approval.revoke',
   'key.create',
+  'key.rotate',
   'key.revoke',
   'secret.set',
   'secret.delete',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ToolLabel } from './classes.ts';
 import { Timestamp } from './json.ts';
 import { Label } from './names.ts';
 
@@ -10,6 +11,7 @@ export const Run = z
     user: z.string().nullable(),
     standing: z.boolean().describe('Made for a caller that named no run'),
     fencingToken: z.int().nullable().describe('The highest that the run has seen'),
+    labels: z.array(ToolLabel).optional().describe('Of the results that it has received'),
     createdAt: Timestamp,
     closedAt: Timestamp.nullable(),
   })

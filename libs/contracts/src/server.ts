@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Risk, ToolClass } from './classes.ts';
+import { Risk, ToolClass, ToolLabel } from './classes.ts';
 import { Hash } from './json.ts';
 import { Label } from './names.ts';
 
@@ -34,6 +34,7 @@ export const NewBinding = z.strictObject({
   tool: Label.describe("The upstream's own name"),
   class: ToolClass,
   risk: Risk.optional(),
+  labels: z.array(ToolLabel).max(3).optional().describe("Beside those of the file's binding"),
   digest: Hash.optional().describe('Accept the tool only if this is still its definition'),
 });
 export type NewBinding = z.infer<typeof NewBinding>;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Risk, ToolClass } from './classes.ts';
+import { Risk, ToolClass, ToolLabel } from './classes.ts';
 import { JsonObject } from './json.ts';
 import type { Run } from './run.ts';
 
@@ -63,6 +63,7 @@ export const Tool = z
     class: ToolClass,
     risk: Risk,
     source: ToolSource,
+    labels: z.array(ToolLabel),
   })
   .meta({ id: 'Tool' });
 export type Tool = z.infer<typeof Tool>;
@@ -81,6 +82,7 @@ export interface ToolDescriptor {
   class: ToolClass;
   risk: Risk;
   group: ToolGroup;
+  labels?: ToolLabel[];
   limits: {
     timeout: string;
     /** Each string of the result is cut to this length, after secrets are removed. */

@@ -1,13 +1,15 @@
 import { allPages, type Approval, type NewDecision, type ToolgateClient } from '@toolgate/client';
+import { describeNeed } from '@toolgate/contracts';
 import { type Command, Option } from 'commander';
 import { connect } from '../connect.ts';
 import { callerName, grid, print, printList, shorten, visibleLines } from '../output.ts';
 import { globals } from '../program.ts';
-import { ask, canAsk } from '../prompt.ts';
+import { canAsk, confirm } from '../prompt.ts';
 
 interface DecideFlags {
   note?: string;
   yes?: boolean;
+  for?: string;
 }
 
 export function addApprovalCommands(program: Command): void {
@@ -32,20 +34,41 @@ export function addApprovalCommands(program: Command): void {
     });
 
   for (const decision of ['approve', 'deny'] as const) {
-    program
+    const command = program
       .command(decision)
       .description(`show a call's exact request, then ${decision} it`)
       .argument('[id]', "the approval's id; may be left out when just one is pending")
       .option('--note <text>', 'kept with the decision; the agent sees the note on a denial')
       .option('-y, --yes', 'do not ask for confirmation')
       .action((id: string | undefined, flags: DecideFlags) => decide(decision, id, flags));
+    if (decision === 'approve')
+      command.option('--for <duration>', "also approve this caller's calls to this tool for so long, such as 1h");
   }
+
+  const timed = program.command('timed-approvals').description('list and end what `approve --for` has made');
+  timed.command('list', { isDefault: true }).action(async () => {
+    const client = connect();
+    printList(await allPages((page) => client.listTimedApprovals(page)), 'No timed approval is in force.', {
+      id: (each) => each.id,
+      caller: callerName,
+      tool: (each) => each.tool,
+      by: (each) => each.by,
+      until: (each) => each.expiresAt,
+    });
+  });
+  timed
+    .command('revoke')
+    .argument('<id>')
+    .action(async (id: string) => {
+      await connect().revokeTimedApproval(id);
+      print({ id, revoked: true }, () => `Ended ${id}.`);
+    });
 }
 
 async function decide(
   decision: NewDecision['decision'],
   id: string | undefined,
-  { note, yes }: DecideFlags,
+  { note, yes, for: duration }: DecideFlags,
 ): Promise<void> {
   const client = connect();
   const approval = id === undefined ? await onlyPending(client) : await client.getApproval(id);
@@ -54,14 +77,26 @@ async function decide(
     // An id names one request for good. "Whichever is pending" does not, so that takes a person or --yes.
     if (!canAsk && id === undefined)
       throw new Error(`Nothing was decided. To go ahead: toolgate ${decision} ${approval.id}`);
-    if (
-      canAsk &&
-      !/^y(es)?$/i.test((await ask(`${decision === 'approve' ? 'Approve' : 'Deny'} this call? [y/N] `)).trim())
-    )
+    const also =
+      duration === undefined ? '' : `, and this caller's calls to this tool for ${duration}, whatever their arguments`;
+    if (canAsk && !(await confirm(`${decision === 'approve' ? 'Approve' : 'Deny'} this call${also}?`)))
       throw new Error('Nothing was decided.');
   }
-  const decided = await client.decide(approval.id, { decision, requestHash: approval.requestHash, note });
-  print(decided, () => `${decided.status === 'approved' ? 'Approved' : 'Denied'} ${decided.callId}.`);
+  const decided = await client.decide(approval.id, {
+    decision,
+    requestHash: approval.requestHash,
+    note,
+    for: duration,
+  });
+  print(decided, () => outcomeOf(decided));
+}
+
+function outcomeOf({ status, callId, timedApproval }: Approval): string {
+  if (status === 'pending') return `Your approval of ${callId} is counted. It awaits another person's.`;
+  const until =
+    timedApproval &&
+    ` Its like is approved until ${timedApproval.expiresAt}. To end that: toolgate timed-approvals revoke ${timedApproval.id}`;
+  return `${status === 'approved' ? 'Approved' : 'Denied'} ${callId}.${until ?? ''}`;
 }
 
 async function onlyPending(client: ToolgateClient): Promise<Approval> {
@@ -71,7 +106,16 @@ async function onlyPending(client: ToolgateClient): Promise<Approval> {
   return items[0];
 }
 
-function describe({ request, requestHash, class: toolClass, risk, reasons, expiresAt }: Approval): string {
+function describe({
+  request,
+  requestHash,
+  class: toolClass,
+  risk,
+  reasons,
+  needs,
+  decisions,
+  expiresAt,
+}: Approval): string {
   const facts = grid([
     ['Tool', request.tool],
     ['Caller', `${callerName(request)}, in tenant ${request.tenant}`],
@@ -79,6 +123,8 @@ function describe({ request, requestHash, class: toolClass, risk, reasons, expir
     ['Environment', request.environment],
     ['Class', `${toolClass}, ${risk} risk`],
     ['Held because', reasons.join('; ')],
+    ...needs.map((need) => ['Who decides', describeNeed(need)]),
+    ...decisions.map(({ decision, by }) => [decision === 'approve' ? 'Approved by' : 'Denied by', by]),
     ['Expires', expiresAt],
     ['Request hash', requestHash],
   ]);

@@ -1,7 +1,7 @@
-import { buffer } from 'node:stream/consumers';
-import { type Call, type NewCall, ToolgateError, type ToolResult } from '@toolgate/client';
-import { milliseconds, parseStrictJson } from '@toolgate/contracts';
+import { type Call, ToolgateError, type ToolResult } from '@toolgate/client';
+import { milliseconds } from '@toolgate/contracts';
 import type { Command } from 'commander';
+import { readArguments } from '../arguments.ts';
 import { type AgentOptions, asAgent, MINTED_KEY_LIFE } from '../connect.ts';
 import { printJson, visibleLines } from '../output.ts';
 import { globals } from '../program.ts';
@@ -24,7 +24,7 @@ export function addCallCommand(program: Command): void {
     .option('--idempotency-key <key>', 'a repeat with the same key joins the first call')
     .option('--no-wait', 'return as soon as the call awaits approval')
     .action(async (tool: string, json: string, flags: CallFlags) => {
-      const args = parseArguments(json === '-' ? await buffer(process.stdin) : Buffer.from(json));
+      const args = await readArguments(json);
       const call = await asAgent(
         flags,
         async (client) => {
@@ -51,17 +51,6 @@ export function addCallCommand(program: Command): void {
       report(call);
       if (call.receipt && call.status !== 'succeeded') process.exitCode = 1;
     });
-}
-
-function parseArguments(json: Buffer): NewCall['arguments'] {
-  try {
-    if (json.length === 0) throw new Error('they are empty.');
-    return parseStrictJson(json) as NewCall['arguments'];
-  } catch (error) {
-    throw new Error(`The arguments must be a JSON object, such as '{"path": "a.txt"}': ${(error as Error).message}`, {
-      cause: error,
-    });
-  }
 }
 
 function report(call: Call): void {

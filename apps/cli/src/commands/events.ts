@@ -31,6 +31,8 @@ function summaryOf(event: GatewayEvent): string {
   if (event.type === 'ServerChange')
     return `${event.server} is ${event.status}${event.error ? `: ${event.error}` : ''}`;
   if (event.type === 'LogCheckpoint') return `${event.checkpoint.split('\n')[1]} entries`;
+  if (event.type === 'AccessRequest' || event.type === 'AccessDecision')
+    return `${event.requestId}  ${event.user ?? event.agent}  ${event.server}${'by' in event ? `  ${event.decision} by ${event.by}` : ''}`;
   const call = `${event.callId}  ${callerName(event)}  ${event.tool}`;
   if (event.type === 'ToolApprovalRequest') return `${call}  toolgate approve ${event.approvalId}`;
   if (event.type === 'ToolApprovalDecision') return `${call}  ${event.decision} by ${event.by}`;

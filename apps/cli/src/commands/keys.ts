@@ -1,4 +1,5 @@
-import { allPages, type Key, type NewKey } from '@toolgate/client';
+import { allPages, type IssuedKey, type Key, type NewKey } from '@toolgate/client';
+import { Role } from '@toolgate/contracts';
 import { type Command, Option } from 'commander';
 import { connect } from '../connect.ts';
 import { print, printList, visible } from '../output.ts';
@@ -9,8 +10,13 @@ function stateOf({ revokedAt, expiresAt }: Key): string {
   return Date.parse(expiresAt) > Date.now() ? `until ${expiresAt}` : 'expired';
 }
 
+function show(issued: IssuedKey): void {
+  console.error(visible(`Issued ${issued.id} to ${issued.subject} (${issued.role}). It cannot be shown again.`));
+  print(issued, () => issued.key);
+}
+
 export function addKeyCommands(program: Command): void {
-  const keys = program.command('keys').description('issue, list and revoke keys');
+  const keys = program.command('keys').description('issue, list, rotate and revoke keys');
 
   keys
     .command('list', { isDefault: true })
@@ -26,6 +32,7 @@ export function addKeyCommands(program: Command): void {
         role: (key) => key.role,
         subject: (key) => key.subject,
         user: (key) => key.user,
+        run: (key) => key.runId,
         state: stateOf,
       });
     });
@@ -33,15 +40,21 @@ export function addKeyCommands(program: Command): void {
   keys
     .command('create')
     .description('issue a key, and print it this once')
-    .addOption(new Option('--role <role>').choices(['agent', 'approver', 'auditor', 'admin']).makeOptionMandatory())
+    .addOption(new Option('--role <role>').choices(Role.options).makeOptionMandatory())
     .requiredOption('--subject <name>', "the agent's name, or the person who holds the key")
     .option('--user <name>', 'the user that the agent acts for')
     .option('--expires-in <duration>', 'such as 8h or 90d')
-    .action(async (request: NewKey) => {
-      const issued = await connect().createKey(request);
-      console.error(visible(`Issued ${issued.id} to ${issued.subject} (${issued.role}). It cannot be shown again.`));
-      print(issued, () => issued.key);
-    });
+    .option('--run <id>', "pin an agent's key to this run")
+    .action(async ({ run, ...request }: NewKey & { run?: string }) =>
+      show(await connect().createKey({ ...request, runId: run })),
+    );
+
+  keys
+    .command('rotate')
+    .description('issue a key like this one, which ends after the overlap')
+    .argument('<id>')
+    .option('--overlap <duration>', 'how long the old key goes on working', '1h')
+    .action(async (id: string, rotation: { overlap: string }) => show(await connect().rotateKey(id, rotation)));
 
   keys
     .command('revoke')

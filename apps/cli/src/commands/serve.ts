@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { DEFAULT_PORT } from '../connect.ts';
-import { globals, notEmpty, wholeNumber } from '../program.ts';
+import { globals, notEmpty, repeated, wholeNumber } from '../program.ts';
 
 export interface ServeFlags {
-  config?: string;
+  config?: string[];
   data?: string;
   host: string;
   port: number;
@@ -13,7 +13,11 @@ export function addServeCommand(program: Command): void {
   program
     .command('serve')
     .description('run the gateway')
-    .option('--config <file>', 'the config file (default: toolgate.yaml, if there is one)')
+    .option(
+      '--config <file>',
+      'the config file; repeat it for overlays (default: toolgate.yaml, if there is one)',
+      repeated,
+    )
     .option('--host <address>', 'the address to listen on', notEmpty, '127.0.0.1')
     .option('--port <number>', 'the port to listen on; 0 takes a free one', wholeNumber(65_535), DEFAULT_PORT)
     .action(async (flags: ServeFlags) => {

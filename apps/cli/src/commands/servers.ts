@@ -42,6 +42,7 @@ export function addServerCommands(program: Command): void {
     .argument('<tool>', "the server's own name for it")
     .requiredOption('--class <class>', 'read, sandbox, shared-write, external, production, publication or spend')
     .option('--risk <risk>', 'low, medium, high or critical')
+    .option('--labels <labels...>', 'untrusted, private or outbound')
     .option('--digest <hash>', 'accept it only if this is still its definition')
     .action(async (server: string, tool: string, flags: Omit<NewBinding, 'tool'>) => {
       const bound = await connect().bindTool(server, { tool, ...flags });

@@ -12,15 +12,14 @@ import { RegistryModule } from '@toolgate/registry';
 import { runUntilStopped, settings } from '@toolgate/service';
 import type { ServeFlags } from '../commands/serve.ts';
 import { LOCAL_FILES } from '../connect.ts';
+import { DEFAULT_CONFIG } from '../program.ts';
 import { jsonLink } from './json-link.ts';
 import { lockedFolder, masterKey, operatorKey, storeLocation } from './settings.ts';
-
-const DEFAULT_CONFIG = 'toolgate.yaml';
 
 /** Runs all four services in this process. */
 export async function serve({ config, data, host, port }: ServeFlags): Promise<void> {
   const hasFile = config !== undefined || existsSync(DEFAULT_CONFIG);
-  const configs = hasFile ? loadConfig(config ?? DEFAULT_CONFIG, process.env) : undefined;
+  const configs = hasFile ? loadConfig(config ?? [DEFAULT_CONFIG], process.env) : undefined;
   const folder = lockedFolder(data);
   const gateway = await runUntilStopped('toolgate', host, () => compose(configs, folder, { host, port }));
   if (!configs)
@@ -42,6 +41,7 @@ async function compose(configs: ConfigByTenant | undefined, folder: DataFolder, 
       masterKey: masterKey(folder),
       operatorKeyHash: hashText(operatorKey(folder)),
       configs,
+      environment: process.env,
       dataFolder: folder.path,
       publicUrl: () => reachedAt,
       maxRequests,
@@ -51,6 +51,7 @@ async function compose(configs: ConfigByTenant | undefined, folder: DataFolder, 
   );
   const gateway = await listen(GatewayModule.register([link(executor, EXECUTOR)]), {
     ...address,
+    addressSettings: '--port or --host',
     publicUrl: settings.publicUrl(),
     allowedHosts: settings.allowedHosts(),
     maxRequests,

@@ -1,13 +1,17 @@
 import { z } from 'zod';
 import { ToolClass } from '../classes.ts';
-import { durationBetween } from '../duration.ts';
 import { DEFAULT_TENANT, Label, Name } from '../names.ts';
+import { ApprovalsConfig } from './approvals.ts';
 import { AuditConfig, NotifyConfig, WebhookConfig } from './audit.ts';
-import { AgentConfig, GroupConfig, PermissionConfig } from './permissions.ts';
-import { checkReferences } from './references.ts';
-import { RuleConfig } from './rules.ts';
+import type { ConfigEntry } from './entries.ts';
+import { IssuerConfig } from './issuers.ts';
+import { BudgetConfig, RateLimitConfig, SuspensionConfig } from './limits.ts';
+import { AgentConfig, BuiltinToolConfig, GroupConfig, PermissionConfig } from './permissions.ts';
+import { checkIssuers, checkReferences } from './references.ts';
+import { BundleConfig, RuleConfig } from './rules.ts';
+import { SanitizerConfig } from './sanitizer.ts';
 import { section } from './section.ts';
-import { ServerConfig } from './servers.ts';
+import { ServerConfig, ServerGrantConfig } from './servers.ts';
 
 const HostAndPort = z
   .string()
@@ -19,16 +23,19 @@ const HostAndPort = z
 const tenantShape = {
   environment: Label.default('development'),
   environments: z.record(Label, section({ raise: z.partialRecord(ToolClass, ToolClass).default({}) })).default({}),
-  approvals: section({
-    gated: z.array(ToolClass).default(['external', 'production', 'publication', 'spend']),
-    expiresIn: durationBetween('1ms', '365d').default('15m'),
-    mcpHold: durationBetween('0s', '1h').default('45s'),
-  }).prefault({}),
+  approvals: ApprovalsConfig.prefault({}),
   permissions: PermissionConfig.prefault({}),
   agents: z.record(Label, AgentConfig).default({}),
   groups: z.record(Label, GroupConfig).default({}),
   mcpServers: z.record(Label, ServerConfig).default({}),
+  grants: z.record(Label, ServerGrantConfig).default({}),
+  builtinTools: z.record(Label, BuiltinToolConfig).default({}),
   rules: z.array(RuleConfig).default([]),
+  bundles: z.record(Name, BundleConfig).default({}),
+  budgets: z.record(Label, BudgetConfig).default({}),
+  rateLimits: z.record(Label, RateLimitConfig).default({}),
+  suspensions: z.record(Label, SuspensionConfig).default({}),
+  sanitizer: SanitizerConfig.prefault({}),
   audit: AuditConfig.prefault({}),
   webhooks: z.record(Name, WebhookConfig).default({}),
   notify: NotifyConfig.prefault({}),
@@ -42,22 +49,51 @@ const TenantShape = section(tenantShape);
 export type TenantConfig = z.infer<typeof TenantShape>;
 export const TenantConfig = TenantShape.superRefine(checkReferences);
 
+const operatorShape = {
+  egress: section({ allowPrivate: z.array(HostAndPort).default([]) }).prefault({}),
+  issuers: z.record(Name, IssuerConfig).default({}),
+};
+
+/** One tenant with what the operator sets for all. Its entries may name others that have since been removed. */
+export const TenantView = section({ ...tenantShape, ...operatorShape });
+export type TenantView = z.infer<typeof TenantView>;
+
+export const CheckedTenantView = TenantView.superRefine((view, context) => {
+  checkReferences(view, context);
+  checkIssuers(view.issuers, [[[], view]], context);
+});
+
 /** toolgate.yaml: the tenant `default`, further tenants, and what only the operator may set. */
 export const ConfigFile = section({
+  $schema: z.string().optional(),
   ...tenantShape,
-  egress: section({ allowPrivate: z.array(HostAndPort).default([]) }).prefault({}),
+  ...operatorShape,
   tenants: z
     .record(
       Name.refine((name) => name !== DEFAULT_TENANT, 'is the tenant that the top of the file describes'),
       TenantConfig,
     )
     .default({}),
-}).superRefine(checkReferences);
+}).superRefine((file, context) => {
+  checkReferences(file, context);
+  const others = Object.entries(file.tenants).map(([name, tenant]): [string[], TenantConfig] => [
+    ['tenants', name],
+    tenant,
+  ]);
+  checkIssuers(file.issuers, [[[], file], ...others], context);
+});
 export type ConfigFile = z.infer<typeof ConfigFile>;
 
-/** One tenant's share of the operator's file, as stored in a revision. */
-export interface AppliedConfig extends TenantConfig {
-  allowPrivate: string[];
+/** The file's JSON Schema, for editors. Top-level keys that start with `x-` are there to hold anchors. */
+export function configJsonSchema(): object {
+  const schema = z.toJSONSchema(ConfigFile, { io: 'input', target: 'draft-7' });
+  return { ...schema, title: 'toolgate.yaml', patternProperties: { '^x-': {} } };
+}
+
+/** The config that a tenant's calls are decided by: the file's entries and the API's, with defaults filled in. */
+export interface AppliedConfig extends TenantView {
   /** Values of the `${env:NAME}` references in its servers' headers. */
   headerVariables: Record<string, string>;
+  /** What it was made of, by `entryKey`. */
+  entries: ReadonlyMap<string, ConfigEntry>;
 }

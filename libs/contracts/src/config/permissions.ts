@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { Risk, ToolClass, ToolLabel } from '../classes.ts';
+import { durationBetween } from '../duration.ts';
 import { Label } from '../names.ts';
-import { section } from './section.ts';
+import { section, wholeNumber } from './section.ts';
 
 export const Profile = z.enum(['minimal', 'messaging', 'coding', 'full']);
 export type Profile = z.infer<typeof Profile>;
@@ -24,5 +26,21 @@ export const AgentConfig = section({
 });
 export type AgentConfig = z.infer<typeof AgentConfig>;
 
-export const GroupConfig = section({ members: z.array(Label), allow: ToolList.optional(), deny: ToolList.default([]) });
+export const GroupConfig = section({
+  members: z.array(Label).default([]),
+  allow: ToolList.optional(),
+  deny: ToolList.default([]),
+});
 export type GroupConfig = z.infer<typeof GroupConfig>;
+
+/** A tenant's own settings for a built-in tool. Each only tightens what the tool's descriptor says. */
+export const BuiltinToolConfig = section({
+  enabled: z.boolean().default(true),
+  class: ToolClass.optional(),
+  risk: Risk.optional(),
+  forceApproval: z.boolean().default(false),
+  labels: z.array(ToolLabel).default([]),
+  timeout: durationBetween('1ms', '24h').optional(),
+  maxOutputChars: wholeNumber(100, 1e9).optional(),
+});
+export type BuiltinToolConfig = z.infer<typeof BuiltinToolConfig>;

@@ -1,8 +1,12 @@
 import type { z } from 'zod';
 import { isAbove, type ToolClass } from '../classes.ts';
 import { TOOL_GROUPS } from '../tool.ts';
+import { routeName } from './approvals.ts';
 import type { TenantConfig } from './config.ts';
+import type { IssuerConfig } from './issuers.ts';
 import type { PermissionConfig } from './permissions.ts';
+import type { CallScope } from './rules.ts';
+import type { GrantConfig } from './servers.ts';
 
 type Path = (string | number)[];
 
@@ -25,14 +29,15 @@ export function checkReferences(config: TenantConfig, context: z.RefinementCtx):
       );
     });
   }
-  for (const [name, server] of Object.entries(config.mcpServers)) {
-    server.grants.forEach(({ group }, index) => {
-      if (group === undefined || Object.hasOwn(config.groups, group)) return;
-      report(
-        ['mcpServers', name, 'grants', index, 'group'],
-        `names "${group}", which is not under groups. Add it there.`,
-      );
-    });
+  for (const [path, { group }] of allGrants(config)) {
+    if (group !== undefined && !Object.hasOwn(config.groups, group))
+      report([...path, 'group'], `names "${group}", which is not under groups. Add it there.`);
+  }
+  for (const key of ['grants', 'suspensions'] as const) {
+    for (const [name, { server }] of Object.entries(config[key])) {
+      if (server !== undefined && !Object.hasOwn(config.mcpServers, server))
+        report([key, name, 'server'], `names "${server}", which is not under mcpServers.`);
+    }
   }
   for (const [name, { raise }] of Object.entries(config.environments)) {
     for (const [from, to] of Object.entries(raise)) {
@@ -47,12 +52,53 @@ export function checkReferences(config: TenantConfig, context: z.RefinementCtx):
     const meant = raising.find((known) => looseSpelling(known) === looseSpelling(name));
     if (meant) report(path, `is not quite "${meant}", and would not get its raises. Write "${meant}".`);
   }
-  const ruleNames = new Set<string>();
-  config.rules.forEach(({ name }, index) => {
-    if (ruleNames.has(name))
-      report(['rules', index, 'name'], 'repeats the name of an earlier rule. Give each rule its own.');
-    ruleNames.add(name);
+  const named: [Path, string[]][] = [
+    [['rules'], config.rules.map(({ name }) => name)],
+    [['approvals', 'auto'], config.approvals.auto.map(({ name }) => name)],
+    [['approvals', 'routes'], config.approvals.routes.map(routeName)],
+  ];
+  for (const [path, names] of named) {
+    const seen = new Set<string>();
+    names.forEach((name, index) => {
+      if (seen.has(name))
+        report([...path, index, 'name'], 'repeats the name of an earlier rule. Give each rule its own.');
+      seen.add(name);
+    });
+  }
+}
+
+/** A token names its issuer by URL, and a route by name. */
+export function checkIssuers(
+  issuers: Record<string, IssuerConfig>,
+  tenants: [Path, TenantConfig][],
+  context: z.RefinementCtx,
+): void {
+  const report = (path: Path, message: string): void => context.addIssue({ code: 'custom', path, message });
+  Object.entries(issuers).forEach(([name, { url }], index, all) => {
+    if (all.findIndex(([, other]) => other.url === url) < index)
+      report(['issuers', name, 'url'], 'is that of an earlier issuer. Join the two entries.');
   });
+  for (const [path, { approvals }] of tenants) {
+    approvals.routes.forEach((route, index) => {
+      const unknown = route.issuers?.find((name) => !Object.hasOwn(issuers, name));
+      if (unknown)
+        report([...path, 'approvals', 'routes', index, 'issuers'], `names "${unknown}", which is not under issuers.`);
+    });
+  }
+}
+
+function* allGrants(config: TenantConfig): Generator<[Path, GrantConfig]> {
+  for (const [name, server] of Object.entries(config.mcpServers))
+    for (const [index, grant] of server.grants.entries()) yield [['mcpServers', name, 'grants', index], grant];
+  for (const [name, grant] of Object.entries(config.grants)) yield [['grants', name], grant];
+}
+
+function* callScopes(config: TenantConfig): Generator<[Path, CallScope]> {
+  for (const [index, rule] of config.rules.entries()) yield [['rules', index], rule];
+  for (const key of ['routes', 'auto'] as const)
+    for (const [index, entry] of config.approvals[key].entries()) yield [['approvals', key, index], entry];
+  for (const key of ['bundles', 'budgets', 'rateLimits'] as const)
+    for (const [name, entry] of Object.entries<CallScope>(config[key])) yield [[key, name], entry];
 }
 
 const looseSpelling = (name: string): string =>
@@ -66,8 +112,8 @@ function* environmentNames(config: TenantConfig): Generator<[Path, string | unde
   for (const key of ['agents', 'mcpServers'] as const) {
     for (const [name, entry] of Object.entries(config[key])) yield [[key, name, 'environment'], entry.environment];
   }
-  for (const [index, { environments = [] }] of config.rules.entries()) {
-    for (const [at, name] of environments.entries()) yield [['rules', index, 'environments', at], name];
+  for (const [path, { environments = [] }] of callScopes(config)) {
+    for (const [at, name] of environments.entries()) yield [[...path, 'environments', at], name];
   }
 }
 
@@ -77,7 +123,9 @@ function* toolLists(config: TenantConfig): Generator<[Path, string[] | undefined
   for (const [name, group] of Object.entries(config.groups)) {
     for (const key of ['allow', 'deny'] as const) yield [['groups', name, key], group[key]];
   }
-  for (const [index, rule] of config.rules.entries()) yield [['rules', index, 'tools'], rule.tools];
+  for (const [path, { tools }] of callScopes(config)) yield [[...path, 'tools'], tools];
+  for (const [name, { tool }] of Object.entries(config.suspensions))
+    if (tool) yield [['suspensions', name, 'tool'], [tool]];
 }
 
 function* permissionLists(path: Path, level: PermissionConfig): Generator<[Path, string[] | undefined]> {

@@ -51,14 +51,32 @@ export const Condition = section({ ...operators, not: Comparison.optional() })
   );
 export type Condition = z.infer<typeof Condition>;
 
-export const RuleConfig = section({
-  name: Label,
+/** Which calls an entry is about. */
+export const callScope = {
   tools: ToolList.min(1).default(['*']),
   agents: z.array(Label).min(1).optional(),
   environments: z.array(Label).min(1).optional(),
-  when: z.record(Label, Condition).default({}),
+};
+export type CallScope = z.infer<z.ZodObject<typeof callScope>>;
+
+export const matcher = { name: Label, ...callScope, when: z.record(Label, Condition).default({}) };
+export type Matcher = z.infer<z.ZodObject<typeof matcher>>;
+
+export const RuleConfig = section({
+  ...matcher,
   effect: z.union([z.enum(['deny', 'approve']), section({ raise: ToolClass })], {
     error: `must be deny, approve or { raise: CLASS }, where CLASS is one of ${ToolClass.options.join(', ')}`,
   }),
 });
 export type RuleConfig = z.infer<typeof RuleConfig>;
+
+export const BundleConfig = section({
+  ...callScope,
+  file: z.string().min(1).optional(),
+  archive: z.base64('must be the bundle in base64').min(1).optional(),
+  entrypoint: Label.optional(),
+}).refine(
+  ({ file, archive }) => file !== undefined || archive !== undefined,
+  'needs the file that `opa build -t wasm` wrote, or that file in base64 as archive',
+);
+export type BundleConfig = z.infer<typeof BundleConfig>;

@@ -26,3 +26,13 @@ export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<
     },
   });
 }
+
+export function wholeNumber(least: number, most: number): z.ZodNumber {
+  const hint = `must be a whole number from ${least} to ${most}`;
+  return z.number().multipleOf(1, hint).min(least, hint).max(most, hint);
+}
+
+/** A list, of which a single item may be written without brackets. */
+export function oneOrMore<Item>(item: z.ZodType<Item>, hint: string): z.ZodType<Item[]> {
+  return z.union([item, z.array(item).min(1)], hint).transform((given) => [given].flat() as Item[]);
+}

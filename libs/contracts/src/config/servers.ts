@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Risk, ToolClass } from '../classes.ts';
+import { Risk, ToolClass, ToolLabel } from '../classes.ts';
 import { durationBetween } from '../duration.ts';
 import { Label } from '../names.ts';
 import { section } from './section.ts';
@@ -12,23 +12,28 @@ export const BindingConfig = section({
   risk: Risk.optional(),
   forceApproval: z.boolean().default(false),
   disabled: z.boolean().default(false),
+  labels: z.array(ToolLabel).default([]),
   onUncertain: z.enum(['refuse', 'warn']).default('refuse'),
 }).refine((binding) => binding.class !== undefined || binding.disabled, {
   error: `needs a class, one of: ${ToolClass.options.join(', ')}`,
 });
 export type BindingConfig = z.infer<typeof BindingConfig>;
 
-export const GrantConfig = section({
+const grant = {
   agent: Label.optional(),
   user: Label.optional(),
   group: Label.optional(),
   allow: z.array(Label).optional(),
   deny: z.array(Label).default([]),
-}).refine(
-  ({ agent, user, group }) => [agent, user, group].filter(Boolean).length === 1,
-  'must name exactly one of agent, user or group',
-);
-export type GrantConfig = z.infer<typeof GrantConfig>;
+};
+const namesOne = ({ agent, user, group }: GrantConfig): boolean => [agent, user, group].filter(Boolean).length === 1;
+const NAME_ONE = 'must name exactly one of agent, user or group';
+
+export type GrantConfig = z.infer<z.ZodObject<typeof grant>>;
+export const GrantConfig = section(grant).refine(namesOne, NAME_ONE);
+
+/** A grant that stands apart from its server's entry, so that it can be added to a server of the file. */
+export const ServerGrantConfig = section({ server: Label, ...grant }).refine(namesOne, NAME_ONE);
 
 const HeaderName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'is not a valid header name');
 const VariableName = z.string().regex(/^[^=\p{Cc}]+$/u, 'is not a valid variable name');

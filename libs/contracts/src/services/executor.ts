@@ -1,7 +1,11 @@
-import type { Approval, ApprovalQuery, NewDecision } from '../approval.ts';
+import type { AccessDecision, AccessRequest, AccessRequestQuery, NewAccessRequest } from '../access-request.ts';
+import type { Approval, ApprovalQuery, NewDecision, TimedApproval } from '../approval.ts';
+import type { BudgetUse } from '../budget.ts';
 import type { Call, CallListQuery, CallQuery, NewCall, NewResolution } from '../call.ts';
+import type { ConfigApplication, ConfigDiff, EntryKind, EntryQuery, ShownEntry } from '../config/entries.ts';
 import type { GatewayEvent } from '../event.ts';
-import type { IssuedKey, Key, NewKey, Principal, Secret, Tenant } from '../identity.ts';
+import type { Explanation, Question, Replay, ReplayRequest } from '../explanation.ts';
+import type { IssuedKey, Key, KeyRotation, LoginOption, NewKey, Principal, Secret, Tenant } from '../identity.ts';
 import type { ConsistencyProof, ConsistencyQuery, InclusionProof, Log, LogEntry, LogLeaf, LogQuery } from '../log.ts';
 import type { Page, PageQuery } from '../page.ts';
 import type { Jwks, PublicKey, Receipt } from '../receipt.ts';
@@ -18,12 +22,14 @@ export type As<Request = unknown> = { principal: Principal } & Request;
 
 export interface AccessApi {
   isReady(): Promise<boolean>;
-  /** `tenant` is the one that the operator asks to act in. */
-  authenticate(request: { keyHash: string; tenant: string | null }): Promise<Principal>;
+  /** `tenant` is the one that the operator asks to act in. `token` is the credential itself, if it may be a JWT. */
+  authenticate(request: { keyHash: string; token?: string | undefined; tenant: string | null }): Promise<Principal>;
+  loginOptions(): Promise<LoginOption[]>;
   createTenant(request: As<{ name: string }>): Promise<Tenant>;
   listTenants(request: As<{ query: PageQuery }>): Promise<Page<Tenant>>;
   createKey(request: As<{ key: NewKey }>): Promise<IssuedKey>;
   listKeys(request: As<{ query: PageQuery }>): Promise<Page<Key>>;
+  rotateKey(request: As<{ id: string; rotation: KeyRotation }>): Promise<IssuedKey>;
   revokeKey(request: As<{ id: string }>): Promise<void>;
   putSecret(request: As<{ name: string; value: string }>): Promise<Secret>;
   listSecrets(request: As<{ query: PageQuery }>): Promise<Page<Secret>>;
@@ -79,6 +85,40 @@ export interface ApprovalsApi {
   listApprovals(request: As<{ query: ApprovalQuery }>): Promise<Page<Approval>>;
   getApproval(request: As<{ id: string }>): Promise<Approval>;
   decide(request: As<{ id: string; decision: NewDecision }>): Promise<Approval>;
+  listTimedApprovals(request: As<{ query: PageQuery }>): Promise<Page<TimedApproval>>;
+  revokeTimedApproval(request: As<{ id: string }>): Promise<void>;
+}
+
+export interface AccessRequestsApi {
+  requestAccess(request: As<{ request: NewAccessRequest }>): Promise<AccessRequest>;
+  listAccessRequests(request: As<{ query: AccessRequestQuery }>): Promise<Page<AccessRequest>>;
+  decideAccess(request: As<{ id: string; decision: AccessDecision }>): Promise<AccessRequest>;
+}
+
+export interface EntryName {
+  kind: EntryKind;
+  name: string;
+}
+
+/** As HTTP's `If-Match` and `If-None-Match`. */
+export interface Preconditions {
+  ifMatch?: string | undefined;
+  ifNoneMatch?: string | undefined;
+}
+
+export interface ConfigApi {
+  listConfig(request: As<{ query: EntryQuery }>): Promise<Page<ShownEntry>>;
+  getConfig(request: As<EntryName>): Promise<ShownEntry>;
+  putConfig(request: As<EntryName & Preconditions & { value: unknown }>): Promise<ShownEntry>;
+  deleteConfig(request: As<EntryName & Preconditions>): Promise<void>;
+  /** Replaces what the file declares, for every tenant at once. */
+  applyConfig(request: As<{ application: ConfigApplication }>): Promise<ConfigDiff>;
+}
+
+export interface PolicyApi {
+  explain(request: As<{ question: Question }>): Promise<Explanation>;
+  replay(request: As<{ replay: ReplayRequest }>): Promise<Replay>;
+  listBudgets(request: As<{ query: PageQuery }>): Promise<Page<BudgetUse>>;
 }
 
 export interface AuditApi {
@@ -107,4 +147,12 @@ export interface OperatorApi {
 }
 
 /** Runs the pipeline, and alone writes the store. */
-export type Executor = AccessApi & CatalogApi & CallsApi & ApprovalsApi & AuditApi & OperatorApi;
+export type Executor = AccessApi &
+  AccessRequestsApi &
+  ConfigApi &
+  PolicyApi &
+  CatalogApi &
+  CallsApi &
+  ApprovalsApi &
+  AuditApi &
+  OperatorApi;

@@ -56,6 +56,8 @@ export interface UpstreamRequest {
   /** The call is not sent unless this is still the tool's definition. */
   definitionDigest: string;
   arguments: JsonObject;
+  /** How long the call goes on before it is cancelled, if the link to its sender is lost. */
+  lingerMs?: number | undefined;
 }
 
 /** Holds the connections to MCP servers. */

@@ -1,24 +1,13 @@
-import {
-  type Approval,
-  type ApprovalQuery,
-  type Decision,
-  LIMITS,
-  notFound,
-  OpenStatus,
-  type Page,
-  Refusal,
-} from '@toolgate/contracts';
+import { type Approval, type ApprovalQuery, notFound, OpenStatus, type Page, Refusal } from '@toolgate/contracts';
 import { newId } from '@toolgate/digest';
-import type { CallReader, CallRecord, Ledger, Scope } from '@toolgate/ledger';
-import { lockUntilCommit, type Store } from '@toolgate/store';
-import { approvalStatus, callsWith, describeApproval, type GatedCall } from './describe.ts';
+import type { CallApproval, CallReader, CallRecord, Ledger, Scope } from '@toolgate/ledger';
+import { lockUntilCommit, type Store, type Transaction } from '@toolgate/store';
+import { callsWith, describeApproval, type GatedCall } from './describe.ts';
 import { joinHeld } from './join-held.ts';
 
-export interface HoldTerms {
-  reasons: string[];
+export interface HoldTerms extends Pick<CallApproval, 'reasons' | 'needs' | 'takesPerson' | 'holdMs' | 'traceparent'> {
   expiresInMs: number;
-  holdMs: number;
-  traceparent?: string;
+  maxPending: number;
 }
 
 /** The call is now held; or it is the same as one that is; or another call took its idempotency key first. */
@@ -36,14 +25,14 @@ export class Approvals {
     private readonly calls: CallReader,
   ) {}
 
-  hold(record: CallRecord, { reasons, expiresInMs, holdMs, traceparent }: HoldTerms): Promise<Hold> {
-    const { tenant, agent, user, callId } = record.facts;
+  hold(record: CallRecord, { expiresInMs, maxPending, ...terms }: HoldTerms): Promise<Hold> {
+    const { tenant, agent, user } = record.facts;
     return this.store.prisma.$transaction(async (transaction) => {
       await lockUntilCommit(transaction, JSON.stringify(['held calls', tenant, agent, user]));
       const same = record.idempotency ? undefined : await joinHeld(transaction, record);
       if (same) return { joins: same };
       const pending = await transaction.call.count({ where: { tenant, agent, user, status: 'awaiting_approval' } });
-      if (pending >= LIMITS.pendingApprovalsPerCaller) {
+      if (pending >= maxPending) {
         throw new Refusal(
           'rate_limited',
           `This caller has ${pending} calls awaiting approval. Wait for a decision, or cancel some.`,
@@ -51,13 +40,30 @@ export class Approvals {
       }
       const [{ expiresAt }] = await transaction.$queryRaw<[{ expiresAt: Date }]>`
         SELECT (now() + ${`${expiresInMs} milliseconds`}::interval)::timestamptz(3) AS "expiresAt"`;
-      const approval = { id: newId('apr'), reasons, decisions: [], expiresAt: expiresAt.toISOString(), holdMs };
-      const held = await this.ledger.advance({ ...record, approval }, 'awaiting_approval', transaction);
-      if (!held) return undefined;
-      await transaction.approval.createMany({
-        data: { tenant, id: approval.id, callId, reasons: JSON.stringify(reasons), holdMs, expiresAt, traceparent },
-      });
-      return { held: held as GatedCall };
+      const approval = { ...terms, id: newId('apr'), decisions: [], verdict: null, expiresAt: expiresAt.toISOString() };
+      const held = (await this.ledger.advance({ ...record, approval }, 'awaiting_approval', transaction)) as
+        | GatedCall
+        | undefined;
+      if (held) await this.save(transaction, held);
+      return held && { held };
+    });
+  }
+
+  /** Asked before any auto rule, so that a repeat of a held call does not run beside it. */
+  async joinable(record: CallRecord): Promise<string | undefined> {
+    return record.idempotency ? undefined : joinHeld(this.store.prisma, record);
+  }
+
+  /** Stores the approval of a call that the transaction has just written for the first time. */
+  async save(transaction: Transaction, { facts: { tenant, callId }, approval }: GatedCall): Promise<void> {
+    const { reasons, needs, decisions, ...plain } = approval;
+    const json = {
+      reasons: JSON.stringify(reasons),
+      needs: JSON.stringify(needs),
+      decisions: JSON.stringify(decisions),
+    };
+    await transaction.approval.createMany({
+      data: { tenant, callId, ...plain, ...json, approvedBy: decisions.map(({ by }) => by) },
     });
   }
 
@@ -72,61 +78,32 @@ export class Approvals {
     return { items: items.map((call) => describeApproval(call as GatedCall)), nextCursor };
   }
 
-  /** Of any number of decisions, the first to commit counts. `note` has been sanitized. */
-  async decide(call: GatedCall, requestHash: string, decision: Decision): Promise<GatedCall> {
-    const { tenant } = call.facts;
-    if (requestHash !== call.facts.requestHash) {
-      throw new Refusal(
-        'hash_mismatch',
-        'requestHash is not the hash of this approval’s request. Read the approval again, then decide.',
-      );
-    }
-    const tooLate = (status: string): Refusal =>
-      new Refusal('already_decided', `This approval is already ${status}, and cannot be decided again.`);
-    if (call.status !== 'awaiting_approval') throw tooLate(approvalStatus(call));
-
-    const approves = decision.decision === 'approve';
-    const decided = { ...call, approval: { ...call.approval, decisions: [decision] } };
-    return this.store.prisma.$transaction(async (transaction) => {
-      const counted = await transaction.$executeRaw`
-        UPDATE approvals
-        SET verdict = ${approves ? 'approved' : 'denied'}, decisions = ${JSON.stringify([decision])}, approved_by = ${approves ? [decision.by] : []}
-        WHERE tenant = ${tenant} AND id = ${call.approval.id} AND verdict IS NULL AND expires_at > now()`;
-      if (counted === 0) throw tooLate('decided or expired');
-      const message = `${decision.by} denied this call${decision.note ? `: ${decision.note}` : '.'}`;
-      const after = approves
-        ? await this.ledger.advance(decided, 'approved', transaction)
-        : await this.ledger.end(
-            decided,
-            { status: 'denied', stage: 'approve', code: 'policy_denied', message },
-            transaction,
-          );
-      if (!after) throw tooLate('cancelled or expired');
-      return after as GatedCall;
-    });
-  }
-
   /**
-   * Marks an approved call running, once. The pipeline has just checked its permission, policy and tool digest against
-   * `revision`; this holds only if that is still the tenant's revision, and the approval, key, run and fencing token
-   * are still good.
+   * Asked in the transaction that marks an approved call running. The pipeline has just checked its permission, policy and
+   * tool digest against `revision`; the answer is yes only if that is still the tenant's revision, and the approval, key,
+   * run and fencing token are still good. An automatic approval is not stored yet, and a token's issuer is in the config.
    */
-  spend(record: CallRecord, revision: number, checkUnsettled: boolean): Promise<CallRecord | undefined> {
+  async maySpend(
+    transaction: Transaction,
+    record: CallRecord,
+    revision: number,
+    checkUnsettled: boolean,
+  ): Promise<boolean> {
     const { tenant, callId, keyId, runId, agent, user } = record.facts;
-    return this.store.prisma.$transaction(async (transaction) => {
-      const good = await transaction.$queryRaw<unknown[]>`
-        SELECT 1 FROM tenants, approvals, api_keys, runs
-        WHERE tenants.name = ${tenant} AND tenants.revision = ${revision}
-          AND (approvals.tenant, approvals.call_id) = (${tenant}, ${callId}) AND approvals.verdict = 'approved' AND approvals.expires_at > now()
-          AND api_keys.id = ${keyId} AND api_keys.revoked_at IS NULL AND coalesce(api_keys.expires_at > now(), true)
-          AND (runs.tenant, runs.id, runs.agent, runs.user_name) = (${tenant}, ${runId}, ${agent}, ${user ?? ''}) AND runs.closed_at IS NULL
-          AND (runs.fencing_token IS NULL OR runs.fencing_token <= ${record.fencingToken}::bigint)
-          AND NOT (${checkUnsettled} AND EXISTS (
-            SELECT FROM calls WHERE status = 'uncertain' AND tenant = ${tenant} AND action_hash = ${record.actionHash}
-          ))
-        FOR SHARE OF tenants, runs`;
-      return good.length > 0 ? this.ledger.advance(record, 'running', transaction) : undefined;
-    });
+    const good = await transaction.$queryRaw<unknown[]>`
+      SELECT 1 FROM tenants, runs
+      WHERE tenants.name = ${tenant} AND tenants.revision = ${revision}
+        AND (${record.status === null} OR EXISTS (
+          SELECT FROM approvals WHERE (tenant, call_id) = (${tenant}, ${callId}) AND verdict = 'approved' AND expires_at > now()
+        ))
+        AND NOT EXISTS (SELECT FROM api_keys WHERE id = ${keyId} AND (revoked_at IS NOT NULL OR expires_at <= now()))
+        AND (runs.tenant, runs.id, runs.agent, runs.user_name) = (${tenant}, ${runId}, ${agent}, ${user ?? ''}) AND runs.closed_at IS NULL
+        AND (runs.fencing_token IS NULL OR runs.fencing_token <= ${record.fencingToken}::bigint)
+        AND NOT (${checkUnsettled} AND EXISTS (
+          SELECT FROM calls WHERE status = 'uncertain' AND tenant = ${tenant} AND action_hash = ${record.actionHash}
+        ))
+      FOR SHARE OF tenants, runs`;
+    return good.length > 0;
   }
 
   /** Ends the call if its approval has run out unspent, by the database's clock. */

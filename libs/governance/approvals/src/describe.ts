@@ -4,12 +4,10 @@ import type { Prisma } from '@toolgate/store';
 
 export type GatedCall = CallRecord & { approval: CallApproval };
 
-/** An approval's status follows from its decision and its call, so the two can never disagree. */
+/** An approval's status follows from its verdict and its call, so the two can never disagree. */
 export function approvalStatus({ status, approval }: GatedCall): ApprovalStatus {
   if (status === 'expired' || status === 'cancelled') return status;
-  const [decided] = approval.decisions;
-  if (!decided) return status === 'awaiting_approval' ? 'pending' : 'void';
-  return decided.decision === 'approve' ? 'approved' : 'denied';
+  return approval.verdict ?? (status === 'awaiting_approval' ? 'pending' : 'void');
 }
 
 /** The calls whose approval has a status: `approvalStatus` as a query. */
@@ -32,7 +30,8 @@ export function describeApproval(call: GatedCall): Approval {
     class: facts.class.effective as ToolClass,
     risk: facts.risk as Risk,
     reasons: approval.reasons,
-    decisions: approval.decisions,
+    needs: approval.needs,
+    decisions: approval.decisions.map(({ decision, by, via, at, note }) => ({ decision, by, via, at, note })),
     createdAt: facts.startedAt,
     expiresAt: approval.expiresAt,
   };

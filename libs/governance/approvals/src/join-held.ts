@@ -12,8 +12,8 @@ export async function joinHeld(
   if (joinHash === null) return undefined;
   const [same] = await transaction.$queryRaw<{ id: string }[]>`
     SELECT id FROM calls WHERE tenant = ${tenant} AND join_hash = ${joinHash}
-      AND (status NOT IN ('awaiting_approval', 'approved') OR EXISTS (
-        SELECT FROM api_keys WHERE id = facts::json ->> 'keyId' AND revoked_at IS NULL AND coalesce(expires_at > now(), true)
+      AND (status NOT IN ('awaiting_approval', 'approved') OR NOT EXISTS (
+        SELECT FROM api_keys WHERE id = facts::json ->> 'keyId' AND (revoked_at IS NOT NULL OR expires_at <= now())
       ))
     ORDER BY id DESC LIMIT 1`;
   if (same && fencingToken !== null) await handOver(transaction, tenant, same.id, fencingToken);

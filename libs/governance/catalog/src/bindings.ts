@@ -8,6 +8,7 @@ import {
   type ServerTool,
   type ToolClass,
   type ToolDefinition,
+  type ToolLabel,
 } from '@toolgate/contracts';
 import { matchesGlob } from './selectors.ts';
 
@@ -16,9 +17,14 @@ export interface Pin extends DiscoveredTool {
   server: string;
   class: ToolClass | null;
   risk: Risk | null;
+  labels?: ToolLabel[];
 }
 
-export type Binding = Omit<BindingConfig, 'class' | 'risk'> & { class: ToolClass; risk: Risk };
+export type Binding = Omit<BindingConfig, 'class' | 'risk'> & {
+  class: ToolClass;
+  risk: Risk;
+  pattern?: string | undefined;
+};
 
 export interface UpstreamTool extends DiscoveredTool {
   status: ServerTool['status'];
@@ -47,7 +53,12 @@ export function upstreamTools(
     if (declared?.disabled) return { definition, digest, status: 'disabled', binding: undefined };
     const binding = pin && bindingOf(pin, declared, pattern === definition.name);
     if (!binding) return { definition, digest, status: 'unbound', binding };
-    return { definition, digest, status: pin.digest === digest ? 'bound' : 'changed', binding };
+    return {
+      definition,
+      digest,
+      status: pin.digest === digest ? 'bound' : 'changed',
+      binding: { ...binding, pattern },
+    };
   });
 }
 
@@ -62,6 +73,7 @@ function bindingOf(pin: Pin, declared: BindingConfig | undefined, isExact: boole
     onUncertain: 'refuse',
     ...declared,
     class: toolClass,
+    labels: [...new Set([...(declared?.labels ?? []), ...(pin.labels ?? [])])],
     risk: pin.risk === 'critical' ? pin.risk : (declared?.risk ?? pin.risk ?? defaultRisk(toolClass)),
   };
 }

@@ -1,4 +1,4 @@
-import type { Risk, ToolClass, ToolDefinition, ToolSource } from '@toolgate/contracts';
+import type { ConfigPath, Risk, ToolClass, ToolDefinition, ToolLabel, ToolSource } from '@toolgate/contracts';
 
 /** Who carries a call out. */
 export type Target =
@@ -21,6 +21,9 @@ export interface CatalogTool {
   class: ToolClass;
   risk: Risk;
   forceApproval: boolean;
+  labels: ToolLabel[];
+  /** Of its binding or its settings. */
+  declaredAt: ConfigPath;
   onUncertain: 'refuse' | 'warn';
   environment: string | undefined;
   timeoutMs: number;

@@ -1,6 +1,8 @@
 import {
-  type Caller,
+  type BuiltinToolConfig,
   type DiscoveredTool,
+  higherClass,
+  type Member,
   milliseconds,
   type ServerConfig,
   type TenantConfig,
@@ -10,7 +12,7 @@ import { hashJson } from '@toolgate/digest';
 import { LRUCache } from 'lru-cache';
 import { type Binding, type Pin, type UpstreamTool, upstreamTools } from './bindings.ts';
 import type { CatalogTool } from './catalog-tool.ts';
-import { permissionsOf, type Permits } from './permissions.ts';
+import { Permissions } from './permissions.ts';
 import { fullName, namePublisher } from './published-names.ts';
 
 export interface Builtin {
@@ -34,11 +36,14 @@ export class Catalog {
   readonly tools = new Map<string, CatalogTool>();
   readonly byServer = new Map<string, PublishedTool[]>();
   private readonly config: TenantConfig;
-  private readonly permissions = new LRUCache<string, Permits>({ max: 10_000 });
+  private readonly permissions = new LRUCache<string, Permissions>({ max: 10_000 });
 
   constructor({ config, builtins, pins, discovered }: CatalogSources) {
     this.config = config;
-    for (const builtin of builtins) this.tools.set(builtin.descriptor.name, builtinTool(builtin));
+    for (const builtin of builtins) {
+      const { name } = builtin.descriptor;
+      this.tools.set(name, builtinTool(builtin, config.builtinTools[name]));
+    }
 
     const servers = Object.entries(config.mcpServers)
       .filter(([, server]) => server.enabled)
@@ -65,21 +70,23 @@ export class Catalog {
   }
 
   /** The tool, if it exists and the caller may use it. The two cases are told apart to nobody. */
-  permitted(caller: Caller, name: string): CatalogTool | undefined {
+  permitted(caller: Member, name: string): CatalogTool | undefined {
     const tool = this.tools.get(name);
-    return tool && this.permits(caller)(tool) ? tool : undefined;
+    return tool && this.permissionsOf(caller).for(tool).permits ? tool : undefined;
   }
 
-  listFor(caller: Caller): CatalogTool[] {
-    const permits = this.permits(caller);
-    return [...this.tools.values()].filter((tool) => !tool.changed && tool.needs === null && permits(tool));
+  listFor(caller: Member): CatalogTool[] {
+    const permissions = this.permissionsOf(caller);
+    return [...this.tools.values()].filter(
+      (tool) => !tool.changed && tool.needs === null && permissions.for(tool).permits,
+    );
   }
 
-  private permits(caller: Caller): Permits {
-    const key = `${caller.agent}\n${caller.user ?? ''}`;
-    let permits = this.permissions.get(key);
-    if (!permits) this.permissions.set(key, (permits = permissionsOf(this.config, caller)));
-    return permits;
+  permissionsOf(caller: Member): Permissions {
+    const key = `${caller.agent}\n${caller.user ?? ''}\n${caller.groups?.join('\n') ?? ''}`;
+    let permissions = this.permissions.get(key);
+    if (!permissions) this.permissions.set(key, (permissions = new Permissions(this.config, caller)));
+    return permissions;
   }
 }
 
@@ -88,7 +95,7 @@ function carrierDigest({ command, args, env, cwd, url, headers }: ServerConfig):
   return hashJson({ command, args, env, cwd, url, headers });
 }
 
-function builtinTool({ descriptor, host, needs }: Builtin): CatalogTool {
+function builtinTool({ descriptor, host, needs }: Builtin, own: BuiltinToolConfig | undefined): CatalogTool {
   const { name, description, inputSchema, outputSchema, group, risk, limits } = descriptor;
   return {
     name,
@@ -104,15 +111,17 @@ function builtinTool({ descriptor, host, needs }: Builtin): CatalogTool {
     source: 'builtin',
     target: { kind: host },
     digest: hashJson(descriptor),
-    class: descriptor.class,
-    risk,
-    forceApproval: false,
+    class: higherClass(descriptor.class, own?.class ?? 'read'),
+    risk: own?.risk ?? risk,
+    forceApproval: own?.forceApproval ?? false,
+    labels: [...new Set([...(descriptor.labels ?? []), ...(own?.labels ?? [])])],
+    declaredAt: ['builtinTools', name],
     onUncertain: 'refuse',
     environment: undefined,
-    timeoutMs: milliseconds(limits.timeout),
-    textChars: limits.textChars,
+    timeoutMs: milliseconds(own?.timeout ?? limits.timeout),
+    textChars: own?.maxOutputChars ?? limits.textChars,
     changed: false,
-    needs,
+    needs: own?.enabled === false ? 'an admin to enable it' : needs,
   };
 }
 
@@ -134,6 +143,8 @@ function upstreamTool(
     class: binding.class,
     risk: binding.risk,
     forceApproval: binding.forceApproval,
+    labels: binding.labels,
+    declaredAt: ['mcpServers', name, 'tools', binding.pattern ?? ''],
     onUncertain: binding.onUncertain,
     environment: server.environment,
     timeoutMs: milliseconds(server.timeout),

@@ -1,8 +1,10 @@
 export * from './bindings.ts';
+export * from './builtin-descriptors.ts';
 export * from './catalog.ts';
 export * from './catalog-tool.ts';
 export * from './permissions.ts';
 export * from './pins.ts';
+export { fullName } from './published-names.ts';
 export * from './schema/deadline.ts';
 export * from './schema/schema-checker.ts';
 export * from './selectors.ts';

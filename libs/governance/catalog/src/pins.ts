@@ -7,6 +7,7 @@ import {
   type ServerConfig,
   type ToolClass,
   type ToolDefinition,
+  type ToolLabel,
 } from '@toolgate/contracts';
 import type { Outbox } from '@toolgate/ledger';
 import { lockUntilCommit, nextRevision, type Store, type Transaction } from '@toolgate/store';
@@ -52,14 +53,11 @@ export class Pins {
   accept(tenant: string, pin: Pin, actor: Actor): Promise<void> {
     return this.store.prisma.$transaction(async (transaction) => {
       await lockUntilCommit(transaction, `pins/${tenant}/${pin.server}`);
+      // Accepting a changed tool again does not take its labels away unasked.
+      const binding = { class: pin.class, risk: pin.risk, labels: pin.labels };
       const columns = columnsOf(pin, await nextRevision(transaction, tenant));
-      await save(transaction, tenant, pin.server, { ...columns, class: pin.class, risk: pin.risk });
-      await this.outbox.record(
-        transaction,
-        tenant,
-        actor,
-        entryFor(pin.server, [pin], { class: pin.class, risk: pin.risk }),
-      );
+      await save(transaction, tenant, pin.server, { ...columns, ...binding });
+      await this.outbox.record(transaction, tenant, actor, entryFor(pin.server, [pin], binding));
     });
   }
 
@@ -71,6 +69,7 @@ export class Pins {
       digest: row.digest,
       class: row.class as ToolClass | null,
       risk: row.risk as Risk | null,
+      labels: row.labels as ToolLabel[],
     }));
   }
 }
@@ -87,6 +86,7 @@ interface PinColumns {
   revision: number;
   class?: string | null;
   risk?: string | null;
+  labels?: string[] | undefined;
 }
 
 function columnsOf({ definition, digest }: DiscoveredTool, revision: number): PinColumns {

@@ -1,3 +1,4 @@
+import type { CallScope } from '@toolgate/contracts';
 import type { CatalogTool } from './catalog-tool.ts';
 
 /** `*` matches any characters. No backtracking, so no name can make it slow. */
@@ -24,4 +25,21 @@ export type Selectable = Pick<CatalogTool, 'name' | 'fullName' | 'group'>;
 /** Whether a list of names, globs and groups takes in the tool. */
 export function selects(list: readonly string[], tool: Selectable): boolean {
   return list.includes(`group:${tool.group}`) || matchesAny(list, tool.name) || matchesAny(list, tool.fullName);
+}
+
+export interface ScopedCall {
+  tool: Selectable;
+  agent: string;
+  environments: string[];
+}
+
+export function coversCaller({ agents, environments }: CallScope, call: Omit<ScopedCall, 'tool'>): boolean {
+  return (
+    (!agents || matchesAny(agents, call.agent)) &&
+    (!environments || call.environments.some((name) => matchesAny(environments, name)))
+  );
+}
+
+export function isInScope(scope: CallScope, call: ScopedCall): boolean {
+  return coversCaller(scope, call) && selects(scope.tools, call.tool);
 }

@@ -1,2 +1,7 @@
+export * from './cases.ts';
+export * from './edits.ts';
 export * from './load.ts';
+export * from './resolve.ts';
 export * from './revisions.ts';
+export * from './shown.ts';
+export { type Environment, expandVariables } from './variables.ts';

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { SetupError } from '@toolgate/contracts';
 import { afterAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { EMPTY_CONFIG, loadConfig } from './load.ts';
+import { loadConfig } from './load.ts';
+import { EMPTY_CONFIG, resolveConfig } from './resolve.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'toolgate-config-'));
 const file = join(folder, 'toolgate.yaml');
@@ -15,7 +16,8 @@ const read = (path) => readFileSync(new URL(path, import.meta.url), 'utf8');
 
 function load(text) {
   writeFileSync(file, text);
-  return loadConfig(file, ENVIRONMENT);
+  const layers = Object.entries(loadConfig([file], ENVIRONMENT));
+  return Object.fromEntries(layers.map(([name, layer]) => [name, { ...resolveConfig(layer), entries: new Map() }]));
 }
 
 /** The error's text, without the folder. */
@@ -66,7 +68,7 @@ describe('values', () => {
       'permissions: { profile: full }\negress: { allowPrivate: ["db:5432"] }\ntenants:\n  acme:\n',
     );
     expect(top.permissions.profile).toBe('full');
-    expect(acme).toEqual({ ...EMPTY_CONFIG, allowPrivate: ['db:5432'] });
+    expect(acme).toEqual({ ...EMPTY_CONFIG, egress: { allowPrivate: ['db:5432'] } });
   });
 
   test('where text is expected, it arrives as typed', () => {
@@ -148,19 +150,16 @@ describe('a fault names the file, the line and the fix', () => {
   });
 
   test('a missing file', () => {
-    expect(() => loadConfig(join(folder, 'none.yaml'), {})).toThrow(/^Cannot read .*none\.yaml .*toolgate init/);
+    expect(() => loadConfig([join(folder, 'none.yaml')], {})).toThrow(/^Cannot read .*none\.yaml .*toolgate init/);
   });
 });
 
 describe('a key that is not implemented is never ignored, even when empty', () => {
   test.each([
-    'budgets',
     'customTools',
-    'approvals.routes',
-    'approvals.auto',
     'agents.a.exec',
     'tenants.t.egress',
-    'tenants.t.budgets',
+    'tenants.t.customTools',
     ...['prefix', 'isolation', 'sandbox', 'requireUserCredentials'].map((key) => `mcpServers.s.${key}`),
     ...['rename', 'description', 'labels'].map((key) => `mcpServers.s.tools.t.${key}`),
   ])('%s', (path) => {

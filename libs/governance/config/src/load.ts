@@ -1,89 +1,108 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import {
-  type AppliedConfig,
+  type BundleConfig,
+  type ConfigEntry,
   ConfigFile,
-  CREDENTIAL_REFERENCE,
+  type ConfigLayer,
   DEFAULT_TENANT,
+  documentOf,
+  entriesOf,
+  isJsonObject,
+  type JsonObject,
   messageOf,
+  OPERATOR_KINDS,
   SetupError,
-  TenantConfig,
 } from '@toolgate/contracts';
-import type { z } from 'zod';
 import { readAsMeant } from './as-meant.ts';
-import { ConfigSource, type Fault } from './source.ts';
+import { builtinProblems } from './builtin-settings.ts';
+import { Overlays } from './overlays.ts';
+import { check } from './problems.ts';
+import { type Path, readSource } from './source.ts';
 import { type Environment, expandVariables } from './variables.ts';
 
-export type ConfigByTenant = Record<string, AppliedConfig>;
+/** What the operator's files declare for each tenant. */
+export type ConfigByTenant = Record<string, ConfigLayer>;
 
-/** What a tenant that the file does not describe has: no servers, and the minimal profile. */
-export const EMPTY_CONFIG: AppliedConfig = { ...TenantConfig.parse({}), allowPrivate: [], headerVariables: {} };
+/** Deep enough for `tools.NAME`, `grants.0` and `byProvider.NAME`. */
+const LINE_DEPTH = 2;
+const MOST_BUNDLE_BYTES = 4 * 1024 * 1024;
 
-export function loadConfig(file: string, environment: Environment): ConfigByTenant {
-  const source = new ConfigSource(file, readText(file));
-  const value = expandVariables(source, source.value(), environment);
-  readAsMeant(source, value, ConfigFile);
-  const parsed = ConfigFile.safeParse(value, { error: plainMessage });
-  if (!parsed.success) return source.fail(parsed.error.issues.flatMap((issue) => faultsOf(source, issue)));
+/**
+ * Reads and checks the files, each laid over those before it. With `mayBeUnset`, variables that only reach a server need
+ * no value, for the commands that start none.
+ */
+export function loadConfig(files: string[], environment: Environment, { mayBeUnset = false } = {}): ConfigByTenant {
+  const absent = files.find((file) => !existsSync(file));
+  if (absent !== undefined)
+    throw new SetupError(
+      `Cannot read ${absent}: there is no such file. \`toolgate init\` writes a config to start from.`,
+    );
+  const overlays = new Overlays(files.map(readSource));
+  readAsMeant(overlays, overlays.value, ConfigFile);
+  const expanded = expandVariables(overlays.value, environment, mayBeUnset);
+  if (expanded.problems.length > 0) overlays.fail(expanded.problems);
+  const { data: checked, problems } = check(ConfigFile, expanded.value);
+  if (!checked) return overlays.fail(problems);
 
-  const { tenants, egress, ...top } = parsed.data;
-  const apply = (config: TenantConfig): AppliedConfig => {
-    // Relative paths mean the same wherever Toolgate is started.
-    const { checkpoints } = config.audit;
-    if (checkpoints.file !== undefined) checkpoints.file = resolve(dirname(file), checkpoints.file);
-    for (const server of Object.values(config.mcpServers)) {
-      if (server.command !== undefined) server.cwd = resolve(dirname(file), server.cwd ?? '.');
-    }
-    return { ...config, allowPrivate: egress.allowPrivate, headerVariables: headerVariables(config, environment) };
+  const folder = resolve(dirname(files[0] ?? '.'));
+  const {
+    tenants = {},
+    $schema: _schema,
+    ...top
+  } = overlays.value as JsonObject & { tenants?: Record<string, JsonObject> };
+  const entriesUnder = (under: Path, document: JsonObject, config: ConfigFile['tenants'][string]): ConfigEntry[] => {
+    const loosened = builtinProblems(config, under);
+    if (loosened.length > 0) overlays.fail(loosened);
+    return entriesOf(document).map(({ kind, name, value, path }) => {
+      const at = [...under, ...path];
+      const archive = kind === 'bundles' && readArchive(config.bundles[name] as BundleConfig, folder, overlays, at);
+      const lines = Object.fromEntries(
+        pathsIn(value).map((within) => [within.join('.'), overlays.lineOf([...at, ...within])]),
+      );
+      return { kind, name, value: archive ? { ...(value as JsonObject), archive } : value, source: 'file', lines };
+    });
   };
-  return Object.fromEntries(
-    Object.entries({ [DEFAULT_TENANT]: top, ...tenants }).map(([name, config]) => [name, apply(config)]),
-  );
+  const layerOf = (entries: ConfigEntry[]): ConfigLayer => ({
+    entries,
+    folder,
+    variables: expandVariables(documentOf(entries), environment, mayBeUnset).variables,
+  });
+
+  const own = entriesUnder([], top, checked);
+  const forAll = own.filter(({ kind }) => OPERATOR_KINDS.includes(kind));
+  const others = Object.entries(checked.tenants).map(([name, config]) => [
+    name,
+    layerOf([...entriesUnder(['tenants', name], tenants[name] ?? {}, config), ...forAll]),
+  ]);
+  return Object.fromEntries([[DEFAULT_TENANT, layerOf(own)], ...others]) as ConfigByTenant;
 }
 
-function readText(file: string): string {
-  let bytes: Buffer;
+/** The value's own path, and those of the keys and mappings near its top. */
+function pathsIn(value: unknown, depth = LINE_DEPTH): Path[] {
+  const isList = Array.isArray(value);
+  if (depth === 0 || !(isList || isJsonObject(value))) return [[]];
+  const children = Object.entries(value).filter(([, item]) => !isList || isJsonObject(item));
+  return [
+    [],
+    ...children.flatMap(([key, item]) => pathsIn(item, depth - 1).map((rest) => [isList ? Number(key) : key, ...rest])),
+  ];
+}
+
+function readArchive(
+  { file, archive }: BundleConfig,
+  folder: string,
+  overlays: Overlays,
+  at: Path,
+): string | undefined {
+  if (file === undefined) return undefined;
+  const refuse = (message: string): never => overlays.fail([{ path: [...at, 'file'], message }]);
+  if (archive !== undefined) refuse('stands beside archive. Remove one of the two.');
+  const path = resolve(folder, file);
   try {
-    bytes = readFileSync(file);
+    if (statSync(path).size <= MOST_BUNDLE_BYTES) return readFileSync(path, 'base64');
   } catch (error) {
-    throw new SetupError(`Cannot read ${file} (${messageOf(error)}). \`toolgate init\` writes a config to start from.`);
+    refuse(`cannot be read (${messageOf(error)}).`);
   }
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw new SetupError(`${file} is not UTF-8 text. Save it with the UTF-8 encoding.`);
-  }
-}
-
-function headerVariables(config: TenantConfig, environment: Environment): Record<string, string> {
-  const headers = Object.values(config.mcpServers).flatMap((server) => Object.values(server.headers));
-  const references = headers.flatMap((header) => [...header.matchAll(CREDENTIAL_REFERENCE)]);
-  return Object.fromEntries(
-    references.filter(([, kind]) => kind === 'env').map(([, , name = '']) => [name, environment[name] ?? '']),
-  );
-}
-
-const KINDS: Record<string, string> = {
-  object: 'a mapping of keys to values',
-  record: 'a mapping of keys to values',
-  array: 'a list, such as [a, b]',
-  string: 'text. If it has ":" or brackets in it, put it in quotes',
-  number: 'a number, without quotes',
-  boolean: 'true or false',
-};
-
-function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
-  if (issue.input === null) return 'has no value. Give it one, or remove it.';
-  if (issue.code === 'invalid_value') return `must be one of: ${issue.values.join(', ')}`;
-  if (issue.code === 'too_small') return 'must not be empty';
-  if (issue.code === 'unrecognized_keys') return 'is not a known key';
-  if (issue.code !== 'invalid_type') return undefined;
-  return issue.input === undefined ? 'is missing. Add it.' : `must be ${KINDS[issue.expected] ?? issue.expected}`;
-}
-
-function faultsOf(source: ConfigSource, issue: z.core.$ZodIssue): Fault[] {
-  if (issue.code === 'invalid_key') return issue.issues.map(({ message }) => source.faultAt(issue.path, message));
-  // The message suggests a fix for the first unknown key only.
-  const path = issue.code === 'unrecognized_keys' ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
-  return [source.faultAt(path, issue.message)];
+  return refuse('is larger than 4 MiB.');
 }

@@ -1,8 +1,49 @@
-import { type AppliedConfig, CONFIG_FILE, DEFAULT_TENANT, SetupError } from '@toolgate/contracts';
+import { isDeepStrictEqual } from 'node:util';
+import {
+  type Actor,
+  type ConfigChange,
+  type ConfigDiff,
+  type ConfigLayer,
+  DEFAULT_TENANT,
+  entryKey,
+  OPERATOR_KINDS,
+  Refusal,
+  SetupError,
+} from '@toolgate/contracts';
+import { hashJson } from '@toolgate/digest';
 import type { Outbox } from '@toolgate/ledger';
 import { lockUntilCommit, nextRevision, type Store, type Transaction } from '@toolgate/store';
 import type { Keyring } from '@toolgate/vault';
-import { type ConfigByTenant, EMPTY_CONFIG } from './load.ts';
+import { withFile } from './edits.ts';
+import type { ConfigByTenant } from './load.ts';
+import { EMPTY_LAYER } from './resolve.ts';
+import { changesBetween } from './shown.ts';
+
+/** The log says what changed and when. Each revision is a whole config, so only the latest are kept. */
+const KEPT_REVISIONS = 50;
+const MOST_LOGGED_NAMES = 200;
+
+export interface ApplyOptions {
+  actor: Actor;
+  dryRun?: boolean;
+  basis?: string | undefined;
+}
+
+/** What every tenant has of the file: the operator's sections. */
+function forAllTenants({ entries, folder, variables }: ConfigLayer): ConfigLayer {
+  const shared = entries.filter(({ kind }) => OPERATOR_KINDS.includes(kind));
+  const text = JSON.stringify(shared);
+  const used = Object.entries(variables).filter(([name]) => text.includes(`\${env:${name}}`));
+  return { entries: shared, folder, variables: Object.fromEntries(used) };
+}
+
+/** Erasing cannot be undone, so leaving a tenant out of the file does not shorten its retention. */
+function undeclared(current: ConfigLayer, top: ConfigLayer): ConfigLayer {
+  const layer = forAllTenants(top);
+  const retention = current.entries.find((entry) => entryKey(entry) === 'audit/retention' && entry.source === 'file');
+  if (!retention) return layer;
+  return { ...layer, entries: [...layer.entries, retention], variables: { ...current.variables, ...layer.variables } };
+}
 
 /** Each tenant's config, as numbered revisions. They are sealed, since files often hold tokens as plain text. */
 export class ConfigRevisions {
@@ -13,53 +54,90 @@ export class ConfigRevisions {
   ) {}
 
   /**
-   * Makes the file's tenants, and empties the config of those that it does not name. An unchanged one gets no revision.
-   * Having no file is fine only for a store that has no config either.
+   * Makes the file's tenants, and gives each tenant the file's entries in place of those that it had from a file. An
+   * unchanged one gets no revision. Having no file is fine only for a store that has nothing from one.
    */
-  apply(configs: ConfigByTenant | undefined): Promise<void> {
-    const byTenant = new Map(Object.entries(configs ?? { [DEFAULT_TENANT]: EMPTY_CONFIG }));
+  apply(file: ConfigByTenant | undefined, { actor, dryRun = false, basis }: ApplyOptions): Promise<ConfigDiff> {
+    const declared = new Map(Object.entries(file ?? { [DEFAULT_TENANT]: EMPTY_LAYER }));
     return this.store.prisma.$transaction(async (transaction) => {
       await lockUntilCommit(transaction, 'config');
+      const stored = (await transaction.tenant.findMany()).map(({ name }) => name);
+      const steps: { tenant: string; before: ConfigLayer; after: ConfigLayer }[] = [];
+      for (const tenant of [...new Set([...stored, ...declared.keys()])].toSorted()) {
+        const before = await this.current(tenant, transaction);
+        const own = declared.get(tenant) ?? undeclared(before, declared.get(DEFAULT_TENANT) ?? EMPTY_LAYER);
+        steps.push({ tenant, before, after: withFile(before, own) });
+      }
+      const changes = steps.map(({ tenant, before, after }) => changesBetween(tenant, before, after));
+      const isShown = ({ tenant, kind }: ConfigChange): boolean =>
+        tenant === DEFAULT_TENANT || !OPERATOR_KINDS.includes(kind);
+      const diff = { changes: changes.flat().filter(isShown), basis: hashJson(changes) };
+      if (!file && diff.changes.length > 0)
+        throw new SetupError(
+          'This store has been set up from a config file, and there is no toolgate.yaml here. Name the file with --config.',
+        );
+      if (basis !== undefined && basis !== diff.basis)
+        throw new Refusal(
+          'precondition_failed',
+          'The config has changed since that diff, so nothing was applied. Read the diff anew.',
+        );
+      if (dryRun) return diff;
+
       await transaction.tenant.createMany({
-        data: [...byTenant.keys()].map((name) => ({ name })),
+        data: [...declared.keys()].map((name) => ({ name })),
         skipDuplicates: true,
       });
-      for (const { name: tenant } of await transaction.tenant.findMany()) {
-        const current = (await this.changedSince(tenant, 0, transaction)) ?? EMPTY_CONFIG;
-        // Erasing cannot be undone, so leaving a tenant out does not shorten its retention.
-        const audit = { ...EMPTY_CONFIG.audit, retention: current.audit.retention };
-        const config = byTenant.get(tenant) ?? { ...EMPTY_CONFIG, audit };
-        const changed = (Object.keys(config) as (keyof AppliedConfig)[]).filter(
-          (key) => JSON.stringify(config[key]) !== JSON.stringify(current[key]),
-        );
-        if (changed.length === 0) continue;
-        if (!configs) {
-          throw new SetupError(
-            'This store has been set up from a config file, and there is no toolgate.yaml here. Name the file with --config.',
-          );
-        }
-        const revision = await nextRevision(transaction, tenant);
-        const sealed = this.keyring.seal(tenant, `config/${revision}`, config);
-        await transaction.configRevision.create({ data: { tenant, revision, sealed } });
+      for (const [at, { tenant, before, after }] of steps.entries()) {
+        if (isDeepStrictEqual(before, after)) continue;
+        const revision = await this.save(transaction, tenant, after);
         // Names only: values may be tokens, and the log is kept for good.
-        await this.outbox.record(transaction, tenant, CONFIG_FILE, {
-          kind: 'admin',
-          action: 'config.apply',
-          details: { revision, changed },
-        });
+        const changed = (changes[at] ?? []).map(entryKey);
+        const details = { revision, count: changed.length, changed: changed.slice(0, MOST_LOGGED_NAMES) };
+        if (changed.length > 0)
+          await this.outbox.record(transaction, tenant, actor, { kind: 'admin', action: 'config.apply', details });
       }
+      return diff;
     });
+  }
+
+  /** Stores what `change` makes of the tenant's config, and gives the revision. */
+  async edit(transaction: Transaction, tenant: string, change: (layer: ConfigLayer) => ConfigLayer): Promise<number> {
+    await lockUntilCommit(transaction, 'config');
+    return this.save(transaction, tenant, change(await this.current(tenant, transaction)));
+  }
+
+  /** Gives the tenant that `create` makes what the operator sets for all. */
+  async makeTenant<Made>(transaction: Transaction, tenant: string, create: () => Promise<Made>): Promise<Made> {
+    await lockUntilCommit(transaction, 'config');
+    const made = await create();
+    await this.save(transaction, tenant, forAllTenants(await this.current(DEFAULT_TENANT, transaction)));
+    return made;
+  }
+
+  async current(tenant: string, client: Transaction = this.store.prisma): Promise<ConfigLayer> {
+    return (await this.changedSince(tenant, 0, client)) ?? EMPTY_LAYER;
   }
 
   async changedSince(
     tenant: string,
     revision: number,
     client: Transaction = this.store.prisma,
-  ): Promise<AppliedConfig | undefined> {
+  ): Promise<ConfigLayer | undefined> {
     const row = await client.configRevision.findFirst({
       where: { tenant, revision: { gt: revision } },
       orderBy: { revision: 'desc' },
     });
-    return row ? this.keyring.open<AppliedConfig>(tenant, `config/${row.revision}`, row.sealed) : undefined;
+    return row ? this.keyring.open<ConfigLayer>(tenant, `config/${row.revision}`, row.sealed) : undefined;
+  }
+
+  private async save(transaction: Transaction, tenant: string, layer: ConfigLayer): Promise<number> {
+    const revision = await nextRevision(transaction, tenant);
+    const sealed = this.keyring.seal(tenant, `config/${revision}`, layer);
+    await transaction.configRevision.createMany({ data: { tenant, revision, sealed } });
+    await transaction.$executeRaw`
+      DELETE FROM config_revisions WHERE tenant = ${tenant} AND revision IN (
+        SELECT revision FROM config_revisions WHERE tenant = ${tenant} ORDER BY revision DESC OFFSET ${KEPT_REVISIONS}
+      )`;
+    return revision;
   }
 }

@@ -1,5 +1,19 @@
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { messageOf, SetupError } from '@toolgate/contracts';
-import { type Document, isAlias, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  type Pair,
+  parseDocument,
+  visit,
+  type YAMLMap,
+} from 'yaml';
 
 export type Path = readonly PropertyKey[];
 
@@ -7,9 +21,22 @@ export function valueAt(root: unknown, path: Path): unknown {
   return path.reduce((node, step) => (node as Record<PropertyKey, unknown> | undefined)?.[step], root);
 }
 
-export interface Fault {
+interface Fault {
   offset: number;
   message: string;
+}
+
+/** What is wrong with the value at a path. The message reads on from the path's name. */
+export interface Problem {
+  path: Path;
+  message: string;
+}
+
+export function nameOf(path: Path): string {
+  return path
+    .map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`))
+    .join('')
+    .slice(1);
 }
 
 const MOST_FAULTS = 20;
@@ -38,14 +65,32 @@ const PASTE_HINTS: [RegExp, string][] = [
   [/(^|\s)\/[/*]\s/, 'a comment starts with "#"'],
 ];
 
+export function readSource(file: string): ConfigSource {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(file);
+  } catch (error) {
+    throw new SetupError(`Cannot read ${file} (${messageOf(error)}).`, { cause: error });
+  }
+  let text: string;
+  try {
+    text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new SetupError(`${file} is not UTF-8 text. Save it with the UTF-8 encoding.`);
+  }
+  return new ConfigSource(file, text);
+}
+
 /** A YAML (or JSON) file that can say on which line an entry stands. */
 export class ConfigSource {
   private readonly document: Document;
   private readonly text: string;
   private readonly lines = new LineCounter();
+  private readonly pairs = new WeakMap<YAMLMap, Map<string, Pair>>();
+  private asText: unknown;
 
   constructor(
-    private readonly file: string,
+    readonly file: string,
     text: string,
   ) {
     // YAML counts a lone CR as a line break. The parser does not, and would read such a file as one long comment.
@@ -77,33 +122,55 @@ export class ConfigSource {
     }
   }
 
-  /** The same data, with every scalar as the text that was typed. */
-  valueAsText(): unknown {
-    return parseDocument(this.text, { ...PARSING, schema: 'failsafe' }).toJS({ maxAliasCount: MOST_ALIASES });
+  /** A scalar as the text that was typed. */
+  textAt(path: Path): unknown {
+    this.asText ??= parseDocument(this.text, { ...PARSING, schema: 'failsafe' }).toJS({ maxAliasCount: MOST_ALIASES });
+    return valueAt(this.asText, path);
   }
 
-  /** A fault at the entry, or at its nearest parent that is written in the file. */
-  faultAt(path: Path, message: string): Fault {
+  /** Without the folder, which a tenant's admin need not know. */
+  lineOf(path: Path): string {
+    return `${basename(this.file)}:${this.lines.linePos(this.offsetOf(path)).line}`;
+  }
+
+  report(problems: Problem[]): string {
+    return this.describe(
+      problems.map(({ path, message }) => ({
+        offset: this.offsetOf(path),
+        message: `${nameOf(path) || 'The file'} ${message}`,
+      })),
+    );
+  }
+
+  /** Of the entry, or of its nearest parent that is written in the file. */
+  private offsetOf(path: Path): number {
     let node: unknown = this.document.contents;
     let offset = 0;
     for (const step of path) {
       if (isAlias(node)) node = node.resolve(this.document);
-      const pair = isMap(node)
-        ? node.items.find(({ key }) => isScalar(key) && String(key.value) === String(step))
-        : undefined;
+      const pair = isMap(node) ? this.pairsOf(node).get(String(step)) : undefined;
       const item = isSeq(node) ? node.items[Number(step)] : undefined;
       offset = ((pair?.key ?? item) as Node | undefined)?.range?.[0] ?? offset;
       node = pair?.value ?? item;
     }
-    const name = path
-      .map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`))
-      .join('')
-      .slice(1);
-    return { offset, message: `${name || 'The file'} ${message}` };
+    return offset;
   }
 
-  fail(faults: Fault[]): never {
-    const report = faults
+  private pairsOf(map: YAMLMap): Map<string, Pair> {
+    let pairs = this.pairs.get(map);
+    if (!pairs) {
+      pairs = new Map(map.items.map((pair) => [isScalar(pair.key) ? String(pair.key.value) : '', pair]));
+      this.pairs.set(map, pairs);
+    }
+    return pairs;
+  }
+
+  private fail(faults: Fault[]): never {
+    throw new SetupError(this.describe(faults));
+  }
+
+  private describe(faults: Fault[]): string {
+    return faults
       .toSorted((a, b) => a.offset - b.offset)
       .slice(0, MOST_FAULTS)
       .map(({ offset, message }) => {
@@ -111,7 +178,7 @@ export class ConfigSource {
         const written = this.text.slice(this.lines.lineStarts[line - 1], this.lines.lineStarts[line]);
         const hint = PASTE_HINTS.find(([sign]) => sign.test(written))?.[1];
         return `${this.file}:${line}:${col}: ${message}${hint ? ` (${hint})` : ''}`;
-      });
-    throw new SetupError(report.join('\n'));
+      })
+      .join('\n');
   }
 }

@@ -1,11 +1,15 @@
 import { isJsonObject, LIMITS, Name } from '@toolgate/contracts';
-import { type ConfigSource, type Fault, type Path, valueAt } from './source.ts';
+import { type Path, type Problem, valueAt } from './source.ts';
 
 export type Environment = Record<string, string | undefined>;
+
+/** Stands for a variable that is not set here, in a place where it decides no call. It is valid in each of those. */
+export const UNKNOWN_VALUE = '${secret:unknown}';
 
 const PLACEHOLDER = /\$\{(?:(\w+):(?![-=?+]))?([^}]*)\}/g;
 const SCRIPT_FLAG = /^(-[a-z]*c|-e|--eval|-Command)$/;
 const TAKES_SECRETS = new Set<PropertyKey | undefined>(['env', 'headers', 'args', 'url']);
+const REACHES_SERVER = new Set([...TAKES_SECRETS, 'command', 'cwd']);
 const SINK_SECTIONS = new Set<PropertyKey | undefined>(['webhooks', 'notify']);
 const SINK_SECRETS = new Set<PropertyKey | undefined>(['url', 'secret', 'slack', 'teams', 'smtp']);
 
@@ -20,19 +24,27 @@ function fieldOf(path: Path): PropertyKey | undefined {
  * Expands `${env:NAME}`, except in headers: there the value is a secret, and is put in only when the request is made.
  * Placeholders of other programs are refused, since they would reach a server as literal text.
  */
-export function expandVariables(source: ConfigSource, root: unknown, environment: Environment): unknown {
-  const faults: Fault[] = [];
+export function expandVariables(
+  root: unknown,
+  environment: Environment,
+  mayBeUnset = false,
+): { value: unknown; variables: Record<string, string>; problems: Problem[] } {
+  const problems: Problem[] = [];
+  const used = new Map<string, string>();
 
   const expandText = (text: string, path: Path): string =>
     text.replace(PLACEHOLDER, (placeholder, kind: string | undefined, name: string) => {
       const field = fieldOf(path);
-      const value = Object.hasOwn(environment, name) ? environment[name] : undefined;
+      const standIn = mayBeUnset && REACHES_SERVER.has(field) ? UNKNOWN_VALUE : undefined;
+      const value = (Object.hasOwn(environment, name) ? environment[name] : undefined) ?? standIn;
       const problem =
         kind === undefined && field === 'args' && isForProgram(root, path, name)
           ? undefined
           : placeholderProblem({ kind, name, field, value });
-      if (problem) faults.push(source.faultAt(path, `uses ${placeholder}, ${problem}`));
-      return kind === 'env' && field !== 'headers' ? (value ?? '') : placeholder;
+      if (problem) problems.push({ path, message: `uses ${placeholder}, ${problem}` });
+      if (kind !== 'env') return placeholder;
+      used.set(name, value ?? '');
+      return field === 'headers' ? placeholder : (value ?? '');
     });
 
   const expand = (value: unknown, path: Path): unknown => {
@@ -42,8 +54,7 @@ export function expandVariables(source: ConfigSource, root: unknown, environment
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, expand(item, [...path, key])]));
   };
 
-  const expanded = expand(root, []);
-  return faults.length > 0 ? source.fail(faults) : expanded;
+  return { value: expand(root, []), variables: Object.fromEntries(used), problems };
 }
 
 interface Placeholder {

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import {
   type IssuedKey,
   type Key,
+  type KeyRotation,
   milliseconds,
   type NewKey,
   notFound,
@@ -25,8 +26,8 @@ export function isUsable({ revokedAt, expiresAt }: StoredKey): boolean {
   return revokedAt === null && (expiresAt === null || expiresAt.getTime() > Date.now());
 }
 
-export function principalOf({ tenant, role, subject, user, id }: StoredKey): Principal {
-  return { tenant, role: role as Role, subject, user, keyId: id, operator: false };
+export function principalOf({ tenant, role, subject, user, id, runId }: StoredKey): Principal {
+  return { tenant, role: role as Role, subject, user, keyId: id, operator: false, runId: runId ?? undefined };
 }
 
 export class Keys {
@@ -35,7 +36,7 @@ export class Keys {
   async issue(
     transaction: Transaction,
     tenant: string,
-    { role, subject, user = null, expiresIn }: NewKey,
+    { role, subject, user = null, runId = null, expiresIn }: NewKey,
   ): Promise<IssuedKey> {
     if (user !== null && role !== 'agent') {
       throw new Refusal(
@@ -43,11 +44,26 @@ export class Keys {
         'Only an agent acts for a user. Name the person in subject, and leave user out.',
       );
     }
-    const key = newKeyText();
-    const expiresAt = expiresIn === undefined ? null : new Date(Date.now() + milliseconds(expiresIn));
+    if (runId !== null && role !== 'agent')
+      throw new Refusal('invalid_request', "Only an agent's key can be pinned to a run.");
+    return create(
+      transaction,
+      { tenant, role, subject, user, runId },
+      expiresIn === undefined ? null : milliseconds(expiresIn),
+    );
+  }
+
+  /** Issues a key like the old one, with as long a life as that was given. The old one ends after the overlap. */
+  async rotate(transaction: Transaction, tenant: string, id: string, { overlap }: KeyRotation): Promise<IssuedKey> {
     const revision = await nextRevision(transaction, tenant);
-    const data = { id: newId('key'), tenant, hash: hashText(key), role, subject, user, expiresAt, revision };
-    return { ...describe(await transaction.apiKey.create({ data })), key };
+    const old = await transaction.apiKey.findFirst({ where: { tenant, id } });
+    if (!old) throw notFound('key', id);
+    if (!isUsable(old) || old.rotated)
+      throw new Refusal('already_decided', 'This key has ended, or has been rotated already. Create a new one.');
+    const ends = old.expiresAt?.getTime();
+    const expiresAt = new Date(Math.min(Date.now() + milliseconds(overlap), ends ?? Infinity));
+    await transaction.apiKey.update({ where: { id }, data: { revision, expiresAt, rotated: true } });
+    return create(transaction, old, ends === undefined ? null : ends - old.createdAt.getTime());
   }
 
   async revoke(transaction: Transaction, tenant: string, id: string): Promise<Key> {
@@ -73,12 +89,37 @@ export class Keys {
   }
 }
 
-function describe({ id, role, subject, user, createdAt, expiresAt, revokedAt }: StoredKey): Key {
+async function create(
+  transaction: Transaction,
+  { tenant, role, subject, user, runId }: Pick<StoredKey, 'tenant' | 'role' | 'subject' | 'user' | 'runId'>,
+  lifeMs: number | null,
+): Promise<IssuedKey> {
+  const key = newKeyText();
+  const revision = await nextRevision(transaction, tenant);
+  const createdAt = new Date();
+  const expiresAt = lifeMs === null ? null : new Date(createdAt.getTime() + lifeMs);
+  const data = {
+    id: newId('key'),
+    tenant,
+    hash: hashText(key),
+    role,
+    subject,
+    user,
+    runId,
+    createdAt,
+    expiresAt,
+    revision,
+  };
+  return { ...describe(await transaction.apiKey.create({ data })), key };
+}
+
+function describe({ id, role, subject, user, runId, createdAt, expiresAt, revokedAt }: StoredKey): Key {
   return {
     id,
     role: role as Role,
     subject,
     user,
+    runId,
     createdAt: createdAt.toISOString(),
     expiresAt: expiresAt?.toISOString() ?? null,
     revokedAt: revokedAt?.toISOString() ?? null,

@@ -5,6 +5,7 @@ import { LRUCache } from 'lru-cache';
 
 /** How long a run is used from memory, and so how exactly its idle time is known. */
 const CACHE_MS = 60_000;
+const IDLE_HOURS = 12;
 
 /** Tells a run from every other, across tenants and callers. */
 export function runKey({ tenant, agent, user }: Caller, runId: string): string {
@@ -32,6 +33,15 @@ export class Runs {
     return describe(await this.store.prisma.run.findUniqueOrThrow({ where: whereRun(caller, id) }));
   }
 
+  /** The run that a call would be in, if it has begun. */
+  async peek({ tenant, agent, user }: Caller, id: string | null): Promise<Run | undefined> {
+    const standing = { current: true, usedAt: { gt: new Date(Date.now() - IDLE_HOURS * 3_600_000) } };
+    const row = await this.store.prisma.run.findFirst({
+      where: { tenant, agent, user: user ?? '', ...(id === null ? standing : { id }) },
+    });
+    return row ? describe(row) : undefined;
+  }
+
   async find(tenant: string, id: string, { agent, user }: RunQuery): Promise<Run> {
     // Naming the agent alone means its run without a user, if there is one: that sorts first.
     const rows = await this.store.prisma.run.findMany({
@@ -52,8 +62,16 @@ export class Runs {
 
   async close(transaction: Transaction, run: Run): Promise<Run> {
     await forgetCachedRuns(transaction, run.tenant);
-    const data = { current: false, closedAt: run.closedAt ?? new Date() };
+    const data = { current: false, awaitsRelease: true, closedAt: run.closedAt ?? new Date() };
     return describe(await transaction.run.update({ where: whereRun(run, run.id), data }));
+  }
+
+  async awaitingRelease(): Promise<Run[]> {
+    return (await this.store.prisma.run.findMany({ where: { awaitsRelease: true }, take: 100 })).map(describe);
+  }
+
+  async markReleased(run: Run): Promise<void> {
+    await this.store.prisma.run.update({ where: whereRun(run, run.id), data: { awaitsRelease: false } });
   }
 
   /** The highest fencing token that the run has seen, as the store has it now. */
@@ -98,7 +116,7 @@ export class Runs {
     }
     await prisma.$executeRaw`
       UPDATE runs SET current = false
-      WHERE (tenant, agent, user_name) = (${tenant}, ${agent}, ${user}) AND current AND used_at < now() - interval '12 hours'`;
+      WHERE (tenant, agent, user_name) = (${tenant}, ${agent}, ${user}) AND current AND used_at < now() - ${`${IDLE_HOURS} hours`}::interval`;
     const [{ id }] = await prisma.$queryRaw<[{ id: string }]>`
       INSERT INTO runs (tenant, id, agent, user_name, standing, current) VALUES (${tenant}, ${newId('run')}, ${agent}, ${user}, true, true)
       ON CONFLICT (tenant, agent, user_name) WHERE current DO UPDATE SET used_at = now()

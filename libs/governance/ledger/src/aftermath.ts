@@ -8,7 +8,7 @@ import {
   type Resolution,
   type TenantConfig,
 } from '@toolgate/contracts';
-import type { Store } from '@toolgate/store';
+import type { Store, Transaction } from '@toolgate/store';
 import type { Keyring } from '@toolgate/vault';
 import { eventFieldsOf } from './call-events.ts';
 import type { CallRecord, Ending } from './call-record.ts';
@@ -24,8 +24,13 @@ export class Aftermath {
     private readonly outbox: Outbox,
   ) {}
 
-  /** Settles an uncertain call, once. From then on the same action is a new call. */
-  resolve(record: CallRecord, { happened, note = null }: NewResolution, actor: Actor): Promise<CallRecord> {
+  /** Settles an uncertain call, once. From then on the same action is a new call. `also` is part of the same commit. */
+  resolve(
+    record: CallRecord,
+    { happened, note = null }: NewResolution,
+    actor: Actor,
+    also: (transaction: Transaction) => Promise<void>,
+  ): Promise<CallRecord> {
     const { tenant, callId } = record.facts;
     if (record.status !== 'uncertain')
       throw new Refusal('already_decided', `This call is ${record.status}. Only an uncertain call is settled.`);
@@ -36,6 +41,7 @@ export class Aftermath {
         data: { resolution: JSON.stringify(resolution), actionHash: null, joinHash: null },
       });
       if (count === 0) throw new Refusal('already_decided', 'This call has been settled already.');
+      await also(transaction);
       const event = {
         type: 'ToolCallResolved',
         ...eventFieldsOf(record, resolution.at),

@@ -12,7 +12,7 @@ export function eventsOf(before: CallRecord, after: CallRecord, at: string, wasD
   const { facts, approval, receipt, status } = after;
   const call = eventFieldsOf(after, at);
   const events: EventBody[] = [];
-  if (approval && status === 'awaiting_approval') {
+  if (approval && status === 'awaiting_approval' && before.status === null) {
     const { id: approvalId, reasons, expiresAt } = approval;
     events.push({
       type: 'ToolApprovalRequest',
@@ -25,7 +25,7 @@ export function eventsOf(before: CallRecord, after: CallRecord, at: string, wasD
       expiresAt,
     });
   }
-  const decided = before.status === 'awaiting_approval' ? approval?.decisions.at(-1) : undefined;
+  const decided = before.isNewlyDecided ? approval?.decisions.at(-1) : undefined;
   if (approval && decided)
     events.push({
       type: 'ToolApprovalDecision',

@@ -1,16 +1,23 @@
 import type {
   CallListQuery,
   CallStatus,
-  Decision,
   JsonObject,
   LateAnswer,
+  Need,
   Page,
   PageQuery,
   Resolution,
 } from '@toolgate/contracts';
 import { cursorKey, type Prisma, type Row, type Store, toPage } from '@toolgate/store';
 import type { Keyring } from '@toolgate/vault';
-import { type CallApproval, type CallFacts, type CallRecord, receiptIdOf } from './call-record.ts';
+import {
+  type CallApproval,
+  type CallFacts,
+  type CallRecord,
+  type Charge,
+  type CountedDecision,
+  receiptIdOf,
+} from './call-record.ts';
 import { PUNCTUAL_OWNERS } from './owner.ts';
 import { payloadOf, type Scope, sharedFilters, timeRange } from './receipts.ts';
 
@@ -110,7 +117,7 @@ export class CallReader {
       const receipt = receiptsById.get(receiptIdOf(row.id));
       const outcome =
         row.sealedOutcome &&
-        this.keyring.open<Pick<CallRecord, 'result' | 'message' | 'warning'>>(
+        this.keyring.open<Pick<CallRecord, 'result' | 'message' | 'warning' | 'retryAt'>>(
           tenant,
           `outcome/${row.id}`,
           row.sealedOutcome,
@@ -125,6 +132,8 @@ export class CallReader {
         joinHash: row.joinHash,
         actionHash: row.actionHash,
         fencingToken: row.fencingToken === null ? null : Number(row.fencingToken),
+        groups: row.groups === null ? undefined : (JSON.parse(row.groups) as string[]),
+        charges: row.charges === null ? undefined : (JSON.parse(row.charges) as Charge[]),
         receipt,
         resolution: row.resolution === null ? undefined : (JSON.parse(row.resolution) as Resolution),
         lateAnswer: row.sealedLate
@@ -136,11 +145,15 @@ export class CallReader {
   }
 }
 
-function approvalOf({ id, reasons, decisions, expiresAt, holdMs, traceparent }: Row.Approval): CallApproval {
+function approvalOf(row: Row.Approval): CallApproval {
+  const { id, reasons, needs, takesPerson, decisions, verdict, expiresAt, holdMs, traceparent } = row;
   return {
     id,
     reasons: JSON.parse(reasons) as string[],
-    decisions: JSON.parse(decisions) as Decision[],
+    needs: JSON.parse(needs) as Need[],
+    takesPerson,
+    decisions: JSON.parse(decisions) as CountedDecision[],
+    verdict: verdict as CallApproval['verdict'],
     expiresAt: expiresAt.toISOString(),
     holdMs,
     traceparent: traceparent ?? undefined,

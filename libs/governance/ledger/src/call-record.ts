@@ -6,6 +6,7 @@ import type {
   ErrorCode,
   JsonObject,
   LateAnswer,
+  Need,
   ReceiptPayload,
   Redaction,
   Resolution,
@@ -19,10 +20,26 @@ export type CallFacts = Omit<
   'v' | 'kind' | 'id' | 'approval' | 'status' | 'resultHash' | 'redactions' | 'usage' | 'endedAt'
 >;
 
+/** With what its maker's token said of them, by which routes judge it. */
+export interface CountedDecision extends Decision {
+  issuer?: string | undefined;
+  groups?: string[] | undefined;
+}
+
+/** What a call has taken from one budget's account. */
+export interface Charge {
+  key: string;
+  amount: number;
+}
+
 export interface CallApproval {
   id: string;
   reasons: string[];
-  decisions: Decision[];
+  needs: Need[];
+  /** No auto rule could approve the call. */
+  takesPerson: boolean;
+  decisions: CountedDecision[];
+  verdict: 'approved' | 'denied' | null;
   expiresAt: string;
   holdMs: number;
   /** Of the span that held the call. */
@@ -42,6 +59,12 @@ export interface CallRecord {
   /** Set when the call could end uncertain. Names the same action in any run. */
   actionHash: string | null;
   fencingToken: number | null;
+  /** Those that the caller's token put it in. */
+  groups?: string[] | undefined;
+  charges?: Charge[] | undefined;
+  /** Its last decision is not stored yet. */
+  isNewlyDecided?: boolean;
+  retryAt?: string | undefined;
   /** Claimed together with the call's first write. */
   idempotency?: IdempotencyClaim;
   result?: ToolResult;
@@ -71,6 +94,7 @@ export interface Ending {
   resultHash?: string;
   redactions?: Redaction[];
   durationMs?: number;
+  retryAt?: string | undefined;
 }
 
 export function requestOf({ facts, arguments: args }: Pick<CallRecord, 'facts' | 'arguments'>): CallRequest {

@@ -21,6 +21,10 @@ export class IdempotencyKeys {
   /** The id of the call that a request with this claim joins, if there is one. */
   async holderOf({ hash, fingerprint }: IdempotencyClaim): Promise<string | undefined> {
     const held = await this.store.prisma.idempotencyKey.findFirst({ where: { hash, expiresAt: { gt: new Date() } } });
+    if (held && (await this.wasOverBudget(held.tenant, held.callId))) {
+      await this.store.prisma.idempotencyKey.deleteMany({ where: { hash, callId: held.callId } });
+      return this.holderOf({ hash, fingerprint });
+    }
     if (held && held.fingerprint !== fingerprint) {
       throw new Refusal(
         'idempotency_mismatch',
@@ -50,5 +54,10 @@ export class IdempotencyKeys {
 
   async forgetExpired(): Promise<void> {
     await this.store.prisma.$executeRaw`DELETE FROM idempotency_keys WHERE expires_at <= now()`;
+  }
+
+  /** Such a call is told to come back, so it does not use its key up. */
+  private async wasOverBudget(tenant: string, id: string): Promise<boolean> {
+    return (await this.calls.find({ tenant, id, status: 'denied' }))?.facts.decision.code === 'budget_exhausted';
   }
 }

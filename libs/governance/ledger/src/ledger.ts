@@ -25,12 +25,12 @@ export class Ledger {
   }
 
   advance(record: CallRecord, status: OpenStatus, transaction?: Transaction): Promise<CallRecord | undefined> {
-    return this.write(record, { ...record, status }, null, transaction);
+    return this.write(record, { ...record, status, isNewlyDecided: false }, null, transaction);
   }
 
   /** Ends the call, and stores its signed receipt in the same commit. */
   async end(record: CallRecord, ending: Ending, transaction?: Transaction): Promise<CallRecord | undefined> {
-    const { status, stage, code = null, message, result } = ending;
+    const { status, stage, code = null, message, result, retryAt } = ending;
     const facts = { ...record.facts, decision: { ...record.facts.decision, stage, code } };
     const payload: ReceiptPayload = {
       v: 1,
@@ -44,12 +44,12 @@ export class Ledger {
       status,
       resultHash: ending.resultHash ?? null,
       redactions: ending.redactions ?? [],
-      usage: { durationMs: ending.durationMs ?? null, cost: null },
+      usage: { durationMs: ending.durationMs ?? null, cost: record.charges?.[0]?.amount ?? null },
       endedAt: new Date().toISOString(),
     };
     const receipt = { id: payload.id, jws: this.signer.sign(payload) };
     const actionHash = status === 'uncertain' ? record.actionHash : null;
-    const ended = { ...record, facts, status, message, result, receipt, actionHash, owner: null };
+    const ended = { ...record, facts, status, message, result, retryAt, receipt, actionHash, owner: null };
     const written = await this.write(record, ended, payload, transaction);
     if (written) reportEnding(payload);
     return written;
@@ -63,7 +63,7 @@ export class Ledger {
   ): Promise<CallRecord | undefined> {
     const from = before.status;
     if (from !== null && !isOpen(from)) return undefined;
-    const { receipt, result, message, warning } = record;
+    const { receipt, result, message, warning, retryAt } = record;
     const { tenant, callId } = record.facts;
     const events = eventsOf(
       before,
@@ -77,7 +77,9 @@ export class Ledger {
       payload,
       outbox: { leaf: receipt && leafOf(receipt.id, receipt.jws), events },
       sealedArguments: from === null ? this.keyring.seal(tenant, `arguments/${callId}`, record.arguments) : null,
-      sealedOutcome: receipt ? this.keyring.seal(tenant, `outcome/${callId}`, { result, message, warning }) : null,
+      sealedOutcome: receipt
+        ? this.keyring.seal(tenant, `outcome/${callId}`, { result, message, warning, retryAt })
+        : null,
     };
     if (!transaction) return (await this.group.commit(write)) ? record : undefined;
     const [written] = await transaction.$queryRawUnsafe<{ ids: string | null }[]>(

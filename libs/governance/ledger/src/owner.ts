@@ -12,6 +12,8 @@ export const PUNCTUAL_OWNERS = `SELECT id FROM owners WHERE expires_at > now() +
 
 /** This process's claim on the calls that it runs. It expires by the database's clock unless `beat` renews it. */
 export class Owner {
+  /** How many processes run calls, as of the last heartbeat. */
+  count = 1;
   private currentId = '';
   private trustedUntil = 0;
   private beating: Promise<void> | undefined;
@@ -44,6 +46,7 @@ export class Owner {
       this.currentId = id;
     }
     this.trustedUntil = sentAt + LIFE_MS - MARGIN_MS;
+    this.count = (await this.others()).size + 1;
   }
 
   async resign(): Promise<void> {

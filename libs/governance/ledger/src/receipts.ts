@@ -24,11 +24,12 @@ export function timeRange({ from, to }: CallQuery): { gte?: Date; lt?: Date } {
   return { gte: from === undefined ? undefined : new Date(from), lt: to === undefined ? undefined : new Date(to) };
 }
 
-/** Narrows a read to one tenant, or to one caller within it. */
+/** Narrows a read to one tenant, to one caller within it, or to one of that caller's runs. */
 export interface Scope {
   tenant: string;
   agent?: string;
   user?: string | null;
+  runId?: string | undefined;
 }
 
 export class Receipts {

@@ -46,6 +46,8 @@ const TEXT_COLUMNS: Record<string, (write: CallWrite) => string | null> = {
   join_hash: ({ record }) => record.joinHash,
   action_hash: ({ record }) => record.actionHash,
   fencing_token: ({ record }) => record.fencingToken?.toString() ?? null,
+  groups: ({ record }) => (record.groups?.length ? JSON.stringify(record.groups) : null),
+  charges: ({ record }) => (record.charges ? JSON.stringify(record.charges) : null),
   created_at: ({ record }) => record.facts.startedAt,
   key_hash: (write) => claimOf(write)?.hash ?? null,
   fingerprint: (write) => claimOf(write)?.fingerprint ?? null,
@@ -85,15 +87,16 @@ export const WRITE_CALLS = `
   ), written AS (
     INSERT INTO calls AS stored (
       tenant, id, agent, user_name, run_id, environment, tool, class, status, previous_status, facts, owner,
-      join_hash, action_hash, fencing_token, created_at, sealed_arguments, sealed_outcome, gated
+      join_hash, action_hash, fencing_token, created_at, sealed_arguments, sealed_outcome, groups, charges, gated
     )
     SELECT tenant, id, agent, user_name, run_id, environment, tool, class, status, previous_status, facts, owner,
       join_hash, action_hash, fencing_token::bigint, created_at::timestamptz, sealed_arguments, sealed_outcome,
-      status = 'awaiting_approval'
+      groups, charges, approved_by IS NOT NULL
     FROM batch WHERE key_hash IS NULL OR id IN (SELECT call_id FROM claimed)
     ON CONFLICT (tenant, id) DO UPDATE
       SET status = excluded.status, previous_status = excluded.previous_status, class = excluded.class,
-        facts = excluded.facts, owner = excluded.owner, action_hash = excluded.action_hash, sealed_outcome = excluded.sealed_outcome
+        facts = excluded.facts, owner = excluded.owner, action_hash = excluded.action_hash,
+        sealed_outcome = excluded.sealed_outcome, charges = excluded.charges
       WHERE stored.status = excluded.previous_status
     RETURNING id
   ), receipted AS (

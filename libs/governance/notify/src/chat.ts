@@ -1,4 +1,4 @@
-import type { Notice } from './approval-notice.ts';
+import type { Notice } from './notices.ts';
 import { type Endpoint, post } from './post.ts';
 
 const LINK_TEXT = 'Open the approval';
@@ -14,7 +14,7 @@ export function sendToSlack(endpoint: Endpoint, { title, lines, url }: Notice): 
   const plain = [title, ...lines].join('\n').slice(0, SLACK_SECTION_CHARS).toWellFormed();
   const blocks = [
     { type: 'section', text: { type: 'plain_text', text: plain, emoji: false } },
-    { type: 'section', text: { type: 'mrkdwn', text: `<${escapeMarkup(url)}|${LINK_TEXT}>` } },
+    ...(url ? [{ type: 'section', text: { type: 'mrkdwn', text: `<${escapeMarkup(url)}|${LINK_TEXT}>` } }] : []),
   ];
   return post(endpoint, JSON.stringify({ text: escapeMarkup(title), mrkdwn: false, blocks }));
 }
@@ -29,7 +29,7 @@ export function sendToTeams(endpoint: Endpoint, { title, lines, url }: Notice): 
     type: 'AdaptiveCard',
     version: '1.2',
     body,
-    actions: [{ type: 'Action.OpenUrl', title: LINK_TEXT, url }],
+    actions: url ? [{ type: 'Action.OpenUrl', title: LINK_TEXT, url }] : [],
   };
   const attachment = { contentType: 'application/vnd.microsoft.card.adaptive', contentUrl: null, content };
   return post(endpoint, JSON.stringify({ type: 'message', attachments: [attachment] }));

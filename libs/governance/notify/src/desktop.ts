@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { messageOf } from '@toolgate/contracts';
-import type { Notice } from './approval-notice.ts';
+import type { Notice } from './notices.ts';
 import { escapeMarkup } from './chat.ts';
 import { SEND_MS, Undeliverable } from './post.ts';
 
@@ -19,7 +19,7 @@ const APPLESCRIPT = ['on run argv', 'display notification (item 2 of argv) with 
 
 /** The text goes in arguments of its own, so it is never read as a command or a script. */
 export async function sendToDesktop({ title, lines, url }: Notice): Promise<void> {
-  const body = [...lines, url].join('\n');
+  const body = [...lines, ...(url ? [url] : [])].join('\n');
   // notify-send reads backslash escapes in the body, and the desktop reads markup.
   const [program, args] =
     process.platform === 'darwin'

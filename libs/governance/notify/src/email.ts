@@ -1,12 +1,12 @@
 import type { EmailConfig } from '@toolgate/contracts';
 import { dial, EgressRefused } from '@toolgate/egress';
-import type { Notice } from './approval-notice.ts';
+import type { Notice } from './notices.ts';
 import { type Endpoint, loginOf, SEND_MS, Undeliverable } from './post.ts';
 
 export async function sendEmail(
   { url, allowPrivate }: Endpoint,
   { from, to }: Omit<EmailConfig, 'smtp'>,
-  { title, lines, url: link }: Notice,
+  { title, lines, url: link = '' }: Notice,
 ): Promise<void> {
   const { createTransport } = await import('nodemailer');
   // Read here and not by nodemailer, which would take a proxy or a program to run from the URL's query.

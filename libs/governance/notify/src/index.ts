@@ -1,4 +1,4 @@
-export * from './approval-notice.ts';
+export * from './notices.ts';
 export * from './chat.ts';
 export * from './deliveries.ts';
 export * from './desktop.ts';

@@ -1,26 +1,15 @@
 # METADATA
-# description: Finds the tenant's rules that apply to a call. Rules only restrict, so a doubt makes a rule apply.
+# description: Finds the tenant's rules that apply to a call. A doubt makes one that restricts apply, and one that approves not.
 package toolgate.rules
 
 # METADATA
-# description: The indexes of the rules that apply, out of those that name the tool.
+# description: The indexes of the rules that apply, out of those that name the tool, the agent and the environment.
 # entrypoint: true
 applying contains index if {
 	some index in input.candidates
-	rule := data.rules[index]
-	covers(rule.agents, [input.agent])
-	covers(rule.environments, input.environments)
-	every condition in rule.conditions {
+	every condition in data.rules[index].conditions {
 		holds(condition)
 	}
-}
-
-covers(null, _)
-
-covers(expression, names) if {
-	expression != null
-	some name in names
-	regex.match(expression, name)
 }
 
 holds(condition) if {
@@ -37,11 +26,31 @@ holds(condition) if {
 
 holds(condition) if {
 	condition.whenPresent
+	not data.approving
 	some argument in input.arguments[condition.path]
 	every test in condition.tests {
 		not misses(test, argument)
 	}
 	not surely_matches_all(condition.negated, argument)
+}
+
+holds(condition) if {
+	condition.whenPresent
+	data.approving
+	count(input.arguments[condition.path]) > 0
+	every argument in input.arguments[condition.path] {
+		every test in condition.tests {
+			matches(test, argument)
+		}
+		surely_misses_one(condition.negated, argument)
+	}
+}
+
+surely_misses_one([], _)
+
+surely_misses_one(tests, argument) if {
+	some test in tests
+	misses(test, argument)
 }
 
 surely_matches_all(tests, argument) if {

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { classify } from './classify.ts';
 
 function classified(tool, { config = {}, environments = ['development'], effects = [] } = {}) {
-  return classify(
+  const { effective, gates } = classify(
     { ...TenantConfig.parse({}), ...config },
     {
       tool: { risk: 'low', forceApproval: false, ...tool },
@@ -12,6 +12,7 @@ function classified(tool, { config = {}, environments = ['development'], effects
       rules: effects.map((effect) => ({ name: 'r', effect })),
     },
   );
+  return { effective, gates: gates.map(({ text }) => text) };
 }
 
 test('by default, external and above are gated', () => {

@@ -1,43 +1,101 @@
 import type { CatalogTool } from '@toolgate/catalog';
-import { CLASSES, isAbove, type RuleConfig, type TenantConfig, type ToolClass } from '@toolgate/contracts';
+import {
+  CLASSES,
+  type ConfigPath,
+  type Finding,
+  isAbove,
+  type RuleConfig,
+  type TenantConfig,
+  type ToolClass,
+} from '@toolgate/contracts';
 
 type Raises = Partial<Record<ToolClass, ToolClass>>;
 
 const PRODUCTION_RAISES: Raises = { 'shared-write': 'production', external: 'production' };
 
+/** What a rule or a bundle does to a call. */
+export interface Restriction extends Pick<RuleConfig, 'name' | 'effect'> {
+  /** Set for a bundle's, which may say why. */
+  messages?: string[];
+}
+
+export function describeRestriction({ name, messages }: Restriction): Finding {
+  return messages
+    ? { text: `bundle "${name}"${messages.length > 0 ? ` (${messages.join('; ')})` : ''}`, cause: ['bundles', name] }
+    : { text: `rule "${name}"`, cause: ['rules', name] };
+}
+
+export interface Gate extends Finding {
+  /** No auto rule passes it. */
+  takesPerson: boolean;
+}
+
 export interface Classification {
   effective: ToolClass;
+  /** What the tool itself may do. Run labels raise a call, and give it no effect that it did not have. */
+  withoutLabels: ToolClass;
+  /** The declared class and each that it was raised to, with the reason. */
+  reached: Map<ToolClass, Finding>;
   /** Why the call needs approval; empty when it needs none. */
-  gates: string[];
+  gates: Gate[];
 }
 
 export interface ClassifiedCall {
-  tool: Pick<CatalogTool, 'class' | 'risk' | 'forceApproval'>;
+  tool: Pick<CatalogTool, 'class' | 'risk' | 'forceApproval' | 'declaredAt'>;
   environments: string[];
-  /** The rules that apply to it. */
-  rules: RuleConfig[];
+  /** Those that apply to it. */
+  rules: Restriction[];
+  /** For an outbound call in a run that has had both untrusted and private results: from which calls. */
+  exposure?: string | undefined;
+  /** The budgets whose cost argument it lacks. */
+  unpriced?: string[];
 }
 
-export function classify(config: TenantConfig, { tool, environments, rules }: ClassifiedCall): Classification {
-  const reached = new Map<ToolClass, string>([[tool.class, `its class is ${tool.class}`]]);
-  const raise = (to: ToolClass | undefined, by: string): void => {
-    if (to && isAbove(to, tool.class) && !reached.has(to)) reached.set(to, `${by} raises it to ${to}`);
+export function classify(
+  config: TenantConfig,
+  { tool, environments, rules, exposure, unpriced = [] }: ClassifiedCall,
+): Classification {
+  const reached = new Map<ToolClass, Finding>([
+    [tool.class, { text: `its class is ${tool.class}`, cause: tool.declaredAt }],
+  ]);
+  const highest = (): ToolClass => CLASSES.findLast((toolClass) => reached.has(toolClass)) ?? tool.class;
+  const raise = (to: ToolClass | undefined, by: string, cause?: ConfigPath): void => {
+    if (to && isAbove(to, tool.class) && !reached.has(to)) reached.set(to, { text: `${by} raises it to ${to}`, cause });
   };
-  for (const { name, effect } of rules) if (typeof effect === 'object') raise(effect.raise, `rule "${name}"`);
-  // A Map's iterator also visits what is added on the way, so raises repeat until nothing changes.
-  for (const from of reached.keys()) {
-    for (const environment of environments) {
-      if (environment === 'production') raise(PRODUCTION_RAISES[from], 'environment "production"');
-      if (Object.hasOwn(config.environments, environment))
-        raise(config.environments[environment]?.raise[from], `environment "${environment}"`);
+  const raiseByEnvironments = (): void => {
+    // A Map's iterator also visits what is added on the way, so raises repeat until nothing changes.
+    for (const from of reached.keys()) {
+      for (const name of environments) {
+        if (name === 'production') raise(PRODUCTION_RAISES[from], 'environment "production"');
+        if (Object.hasOwn(config.environments, name))
+          raise(config.environments[name]?.raise[from], `environment "${name}"`, ['environments', name, 'raise', from]);
+      }
     }
+  };
+  for (const rule of rules) {
+    if (typeof rule.effect !== 'object') continue;
+    const { text, cause } = describeRestriction(rule);
+    raise(rule.effect.raise, text, cause);
+  }
+  raiseByEnvironments();
+  const withoutLabels = highest();
+  if (exposure !== undefined) {
+    raise('external', 'what its run has received', tool.declaredAt);
+    raiseByEnvironments();
   }
 
-  const gates = [...reached]
+  const gates: Gate[] = [...reached]
     .filter(([toolClass]) => config.approvals.gated.includes(toolClass))
-    .map(([, reason]) => reason);
-  if (tool.risk === 'critical') gates.push('its risk is critical');
-  if (tool.forceApproval) gates.push('its binding sets forceApproval');
-  for (const { name, effect } of rules) if (effect === 'approve') gates.push(`rule "${name}" asks for approval`);
-  return { effective: CLASSES.findLast((toolClass) => reached.has(toolClass)) ?? tool.class, gates };
+    .map(([, finding]) => ({ ...finding, takesPerson: false }));
+  const needPerson = (text: string, cause: ConfigPath | undefined): void =>
+    void gates.push({ text, cause, takesPerson: true });
+  if (exposure !== undefined && (gates.length > 0 || config.approvals.gated.includes('external')))
+    needPerson(`it can carry data out, and its run has received ${exposure}`, tool.declaredAt);
+  if (tool.risk === 'critical') needPerson('its risk is critical', tool.declaredAt);
+  if (tool.forceApproval) needPerson('its binding sets forceApproval', tool.declaredAt);
+  for (const { text, cause } of rules.filter(({ effect }) => effect === 'approve').map(describeRestriction))
+    needPerson(`${text} asks for approval`, cause);
+  for (const name of unpriced)
+    needPerson(`it lacks the argument that gives its cost in budget "${name}"`, ['budgets', name, 'cost']);
+  return { effective: highest(), withoutLabels, reached, gates };
 }

@@ -26,8 +26,3 @@ export function pathGlobExpression(glob: string): string {
   // A normalised path has no leading "./" and no trailing slash, so a glob cannot insist on them.
   return `(?s)^${glob.startsWith('./') ? '(?:\\./+)?' : ''}${body}${glob.endsWith('/') ? '/*' : ''}$`;
 }
-
-/** An RE2 expression for a list of names in which `*` matches any characters. */
-export function nameGlobsExpression(globs: string[]): string {
-  return `^(?:${globs.map((glob) => glob.split('*').map(escapeLiteral).join('.*')).join('|')})$`;
-}

@@ -51,6 +51,26 @@ describe('conditions', () => {
   });
 });
 
+describe('auto rules', () => {
+  const autoCases = parse(readFileSync(new URL('auto.cases.yaml', import.meta.url), 'utf8'));
+  const approverOf = (when) => {
+    const policy = new Policy(TenantConfig.parse({ approvals: { auto: [{ name: 'auto', tools: ['*'], when }] } }));
+    return (args) =>
+      policy.approving({ tool, agent: 'coder', environments: ['development'], arguments: args }).length > 0;
+  };
+
+  test.each(Object.entries(autoCases))('%s', (_name, { when, approves, leaves }) => {
+    expect([...approves, ...leaves].filter(approverOf(when))).toEqual(approves);
+  });
+
+  test('more values than can be compared are left to a person', () => {
+    expect([2000, 2001].map((length) => ({ a: Array(length).fill(1) })).map(approverOf({ a: { lt: 5 } }))).toEqual([
+      true,
+      false,
+    ]);
+  });
+});
+
 describe('large arguments', () => {
   test('megabytes of text are read to the end', () => {
     const text = 'é'.repeat(MIB);
@@ -79,6 +99,13 @@ describe('scope', () => {
   test('tools are named by name, glob or group, and rules come back in the order of the file', () => {
     const lists = ['exec', 'mcp_files_read', 'group:fs', 'group:mcp:files', ...Array(6).fill('x'), 'mcp_*'];
     expect(namesOf(policyOf(...lists.map((entry) => ({ tools: [entry] }))))).toEqual(['rule-1', 'rule-3', 'rule-10']);
+  });
+
+  test('among many rules, each applies to its own tool and agent alone', () => {
+    const scopeOf = (n) => ({ tools: [n % 3 ? 'mcp_*' : 'exec'], agents: [`agent-${n % 31}`] });
+    const policy = policyOf(...Array.from({ length: 130 }, (_, n) => scopeOf(n)));
+    expect(namesOf(policy, { agent: 'agent-0' })).toEqual(['rule-31', 'rule-62', 'rule-124']);
+    expect(namesOf(policy, { agent: 'agent-1' })).toEqual(['rule-1', 'rule-32', 'rule-94', 'rule-125']);
   });
 
   test('agents are whole names or globs', () => {

@@ -1,5 +1,5 @@
-import type { Comparison, Condition, RuleConfig } from '@toolgate/contracts';
-import { nameGlobsExpression, normalPath, pathGlobExpression } from './paths.ts';
+import type { Comparison, Condition, Matcher } from '@toolgate/contracts';
+import { normalPath, pathGlobExpression } from './paths.ts';
 
 /** The shapes that rego/rules.rego reads. */
 interface Test {
@@ -17,18 +17,8 @@ interface ConditionData {
   negated: Test[];
 }
 
-interface RuleData {
-  agents: string | null;
-  environments: string | null;
-  conditions: ConditionData[];
-}
-
-export function ruleData({ agents, environments, when }: RuleConfig): RuleData {
-  return {
-    agents: agents ? nameGlobsExpression(agents) : null,
-    environments: environments ? nameGlobsExpression(environments) : null,
-    conditions: Object.entries(when).map(([path, condition]) => conditionData(path, condition)),
-  };
+export function ruleData({ when }: Matcher): { conditions: ConditionData[] } {
+  return { conditions: Object.entries(when).map(([path, condition]) => conditionData(path, condition)) };
 }
 
 function conditionData(path: string, condition: Condition): ConditionData {

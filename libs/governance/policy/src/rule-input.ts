@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject, type RuleConfig } from '@toolgate/contracts';
+import { type JsonObject, type Matcher, valuesAt } from '@toolgate/contracts';
 import { type NormalPath, normalPath } from './paths.ts';
 
 /** Evaluation is synchronous, so past these sizes an argument counts as one that cannot be compared. */
@@ -14,7 +14,7 @@ const INCOMPARABLE: Argument = { value: null };
 /** Each argument path that the rules read, and whether any of them reads it as a file path. */
 export type ReadPaths = Map<string, boolean>;
 
-export function pathsReadBy(rules: RuleConfig[]): ReadPaths {
+export function pathsReadBy(rules: Matcher[]): ReadPaths {
   const paths: ReadPaths = new Map();
   for (const [path, condition] of rules.flatMap((rule) => Object.entries(rule.when))) {
     const asFilePath = [condition, condition.not].some((part) => part?.glob !== undefined || part?.under !== undefined);
@@ -29,14 +29,17 @@ export interface FoundArgument {
   values: unknown[];
 }
 
-/** Only what the rules read goes to OPA: the values at each path that is present. */
-export function findArguments(paths: ReadPaths, args: JsonObject): FoundArgument[] {
+/**
+ * Only what the rules read goes to OPA: the values at each path that is present. For rules that approve, an element that
+ * lacks the path, and an empty array, count as values that cannot be compared.
+ */
+export function findArguments(paths: ReadPaths, args: JsonObject, isApproving: boolean): FoundArgument[] {
   return [...paths].flatMap(([path, asFilePath]) => {
-    const found: unknown[] = [];
-    collect(args, path, found);
+    const { found, hasGaps } = valuesAt(args, path);
     if (found.length === 0) return [];
     const values: unknown[] = [];
-    return [{ path, asFilePath, values: flattenInto(values, found) ? values : [null] }];
+    const isWhole = flattenInto(values, found, isApproving) && !(isApproving && hasGaps);
+    return [{ path, asFilePath, values: isWhole ? values : [null] }];
   });
 }
 
@@ -56,23 +59,10 @@ export function ruleArguments(found: FoundArgument[]): Record<string, Argument[]
 }
 
 /** False as soon as there are too many values. */
-function flattenInto(values: unknown[], node: unknown): boolean {
-  return Array.isArray(node) ? node.every((element) => flattenInto(values, element)) : values.push(node) <= MOST_VALUES;
-}
-
-/** Follows a dotted path into every element of an array, and into keys that have dots of their own. */
-function collect(node: unknown, path: string, found: unknown[]): void {
-  if (Array.isArray(node) && !/^\d+(\.|$)/.test(path)) {
-    for (const element of node) collect(element, path, found);
-    return;
-  }
-  if (!Array.isArray(node) && !isJsonObject(node)) return;
-  const fields = node as JsonObject;
-  if (Object.hasOwn(fields, path)) found.push(fields[path]);
-  for (let dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
-    const key = path.slice(0, dot);
-    if (Object.hasOwn(fields, key)) collect(fields[key], path.slice(dot + 1), found);
-  }
+function flattenInto(values: unknown[], node: unknown, keepsEmpty: boolean): boolean {
+  return Array.isArray(node) && !(keepsEmpty && node.length === 0)
+    ? node.every((element) => flattenInto(values, element, keepsEmpty))
+    : values.push(node) <= MOST_VALUES;
 }
 
 function toArgument(value: unknown, asFilePath: boolean): Argument {

@@ -6,7 +6,7 @@ export class Capacity {
   private readonly held = new Map<string, number>();
   private used = 0;
 
-  constructor(private readonly total: number) {}
+  constructor(public total: number) {}
 
   /** Gives the function that returns what was taken, or why nothing was. */
   take(holder: string, amount: number): (() => void) | 'full' | 'over-share' {

@@ -4,6 +4,9 @@ import type { Capacity } from './capacity.ts';
 
 const refusals = counter('toolgate_overload_refusals_total', 'Requests turned away for lack of room', ['limit']);
 
+// A series that began at 1 would hide that first refusal from `increase()`.
+for (const limit of ['process', 'tenant', 'target']) refusals.inc({ limit }, 0);
+
 const OVER_SHARE = {
   tenant: 'This tenant has too many requests under way',
   target: 'Too many calls are already waiting for the server or sandbox of this tool',

@@ -44,6 +44,10 @@ export async function runUntilStopped<Started extends Running>(
 /** The whole of a split service's main. */
 export async function runService(name: string, start: () => Promise<Running>): Promise<void> {
   try {
+    if (process.argv.length > 2)
+      throw new SetupError(
+        `toolgate-${name} takes no arguments. Its settings are variables, which docs/services.md lists.`,
+      );
     await runUntilStopped(`toolgate-${name}`, listenAddress(0).host, start);
     console.log(`Toolgate ${name} is ready`);
   } catch (error) {

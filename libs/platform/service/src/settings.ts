@@ -118,3 +118,11 @@ export function logLevel(): string {
   const isValid = (text: string): boolean => LOG_LEVELS.includes(text.toLowerCase());
   return checked('TOOLGATE_LOG_LEVEL', isValid, `one of ${LOG_LEVELS.join(', ')}`)?.toLowerCase() ?? 'info';
 }
+
+/** A service that shared its key with another would hold that one's rights too. */
+export function checkDistinct(...names: string[]): void {
+  for (const name of names) {
+    const first = names.find((other) => setting(other) === setting(name));
+    if (first !== name) throw new SetupError(`${name} must differ from ${first}. ${HOW_TO_MAKE_KEY}`);
+  }
+}

@@ -4,11 +4,14 @@ import type { Executor } from '@toolgate/contracts';
 import { openStore, type Store } from '@toolgate/store';
 import { filterLog } from '@toolgate/telemetry';
 import { accessApi } from './api/access-api.ts';
+import { accessRequestsApi } from './api/access-requests-api.ts';
 import { approvalsApi } from './api/approvals-api.ts';
 import { auditApi } from './api/audit-api.ts';
 import { type CallMachinery, callsApi } from './api/calls-api.ts';
 import { catalogApi } from './api/catalog-api.ts';
+import { configApi } from './api/config-api.ts';
 import { operatorApi } from './api/operator-api.ts';
+import { policyApi } from './api/policy-api.ts';
 import { ActiveCalls } from './calls/active-calls.ts';
 import { CallJobs } from './calls/call-jobs.ts';
 import { CallLimits } from './calls/call-limits.ts';
@@ -44,15 +47,15 @@ export class ExecutorHost implements BeforeApplicationShutdown, OnApplicationShu
   private constructor(
     private readonly parts: Parts,
     active: ActiveCalls,
-    { operatorKeyHash, dataFolder, maxRequests }: ExecutorOptions,
+    { operatorKeyHash, dataFolder, maxRequests, environment }: ExecutorOptions,
   ) {
     const { snapshots, upstreams } = parts;
-    filterLog((line) => snapshots.all().reduce((text, { secrets }) => secrets.redactor.text(text), line));
+    filterLog((line) => snapshots.all().reduce((text, { secrets }) => secrets.logRedactor.text(text), line));
     let hasStarted = false;
     const described = Promise.race([followBuiltins(parts), sleep(CONNECT_WAIT_MS, undefined, { ref: false })]);
     const started = Promise.all([upstreams.tried(), described]).then(() => void (hasStarted = true));
-    const runner = new CallRunner(parts, active, new CallLimits(maxRequests));
-    const jobs = new CallJobs(parts, runner, active);
+    const runner = new CallRunner(parts, active, new CallLimits(maxRequests, () => parts.owner.count));
+    const jobs = new CallJobs(parts, runner, active, started);
     this.machinery = { runner, jobs, active, started, watcher: new CallWatcher(parts.calls, active) };
 
     this.stopUpkeep = startUpkeep(parts, this.machinery);
@@ -67,6 +70,9 @@ export class ExecutorHost implements BeforeApplicationShutdown, OnApplicationShu
           () => false,
         ),
       ...accessApi(parts, operatorKeyHash),
+      ...accessRequestsApi(parts),
+      ...configApi(parts, environment),
+      ...policyApi(parts),
       ...catalogApi(parts, started),
       ...callsApi(parts, this.machinery),
       ...approvalsApi(parts, this.machinery),
@@ -90,6 +96,7 @@ export class ExecutorHost implements BeforeApplicationShutdown, OnApplicationShu
       await Promise.all([
         this.machinery.jobs.close(),
         this.parts.courier.close(),
+        this.parts.bundles.close(),
         this.stopUpkeep(),
         this.parts.peers.close(),
       ]);

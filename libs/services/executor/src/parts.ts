@@ -1,10 +1,13 @@
-import { Approvals } from '@toolgate/approvals';
+import { Approvals, TimedApprovals } from '@toolgate/approvals';
+import { BundleRunner } from '@toolgate/bundles';
 import { Pins, SchemaChecker } from '@toolgate/catalog';
-import { type ConfigByTenant, ConfigRevisions } from '@toolgate/config';
-import { BuiltinRunner, type SessionToolContext } from '@toolgate/contracts';
-import { Keys, Runs, Tenants } from '@toolgate/identity';
+import { type ConfigByTenant, ConfigRevisions, type Environment } from '@toolgate/config';
+import { BuiltinRunner, CONFIG_FILE, type SessionToolContext, SetupError } from '@toolgate/contracts';
+import { bundleProblem } from '@toolgate/explain';
+import { AccessRequests, Keys, RunLabels, Runs, Tenants, Tokens } from '@toolgate/identity';
 import { Broker } from '@toolgate/jobs';
 import { Aftermath, IdempotencyKeys, Owner, Receipts } from '@toolgate/ledger';
+import { Budgets, RateLimits } from '@toolgate/limits';
 import { type EventHandler, EventReader, LogReader, Sequencer } from '@toolgate/log';
 import { Courier } from '@toolgate/notify';
 import type { Store } from '@toolgate/store';
@@ -31,6 +34,8 @@ export interface ExecutorOptions extends StoreAccess {
   operatorKeyHash: string;
   /** Undefined when there is no config file. */
   configs: ConfigByTenant | undefined;
+  /** Gives `${env:NAME}` its value in a file that is applied while running. */
+  environment: Environment;
 }
 
 /** What the executor is made of. Each of its files picks the few that it needs. */
@@ -40,8 +45,16 @@ export interface Parts extends Pick<Peers, 'registries' | 'adapters'>, Records, 
   catchUp: CatchUp;
   abandonedWaits: AbandonedWaits;
   tenants: Tenants;
+  configs: ConfigRevisions;
   keys: Keys;
+  tokens: Tokens;
+  accessRequests: AccessRequests;
   runs: Runs;
+  runLabels: RunLabels;
+  bundles: BundleRunner;
+  budgets: Budgets;
+  rateLimits: RateLimits;
+  timedApprovals: TimedApprovals;
   secrets: Secrets;
   pins: Pins;
   schemas: SchemaChecker;
@@ -70,7 +83,12 @@ export async function assemble(
   const { keyring, outbox, ledger, calls, heads, signer } = records;
   await finishRestore(records);
   const configs = new ConfigRevisions(store, keyring, outbox);
-  await configs.apply(file);
+  const bundles = new BundleRunner();
+  for (const [tenant, { entries }] of Object.entries(file ?? {})) {
+    const problem = await bundleProblem(bundles, tenant, entries);
+    if (problem) throw new SetupError(problem);
+  }
+  await configs.apply(file, { actor: CONFIG_FILE });
   const owner = new Owner(store);
   await owner.beat();
 
@@ -89,7 +107,7 @@ export async function assemble(
 
   const courier = new Courier(store, broker, (delivery) => deliver(delivery, { snapshots, calls, outbox, publicUrl }));
   const queueDeliveries: EventHandler = async (transaction, tenant, events) => {
-    // A tenant that no snapshot has yet was made through the API, and so has no config.
+    // A tenant that no snapshot has yet was made a moment ago.
     if (snapshots.has(tenant)) await courier.accept(transaction, deliveriesOf(snapshots.of(tenant).config, events));
   };
   const sequencer = new Sequencer(store, heads, queueDeliveries, signals);
@@ -111,7 +129,15 @@ export async function assemble(
     abandonedWaits: new AbandonedWaits(store),
     courier,
     sequencer,
+    configs,
+    bundles,
     tenants: new Tenants(store),
+    tokens: new Tokens(),
+    accessRequests: new AccessRequests(store),
+    runLabels: new RunLabels(store),
+    budgets: new Budgets(store),
+    rateLimits: new RateLimits(store),
+    timedApprovals: new TimedApprovals(store),
     runs: new Runs(store),
     schemas: new SchemaChecker(),
     receipts: new Receipts(store),

@@ -4,6 +4,7 @@ import { HEARTBEAT_MS } from '@toolgate/ledger';
 import { type CallMachinery, CANCELLED } from './api/calls-api.ts';
 import { SWEEP_MS } from './calls/call-jobs.ts';
 import { recoverCalls } from './calls/recover.ts';
+import { releaseRun } from './calls/release-run.ts';
 import { publishCheckpoint } from './events/publish-checkpoint.ts';
 import type { Parts } from './parts.ts';
 import { forgetIdleRuns } from './replicas/placements.ts';
@@ -52,12 +53,18 @@ export function startUpkeep(parts: Parts, { active, jobs }: CallMachinery): () =
       await recoverCalls(parts, active);
     }),
     repeat('making lost jobs again', SWEEP_MS, () => jobs.sweep()),
+    repeat('releasing closed runs', SWEEP_MS, async () => {
+      for (const run of await parts.runs.awaitingRelease()) await releaseRun(run, parts);
+    }),
     repeat('draining the outbox', OUTBOX_MS, () => sequencer.drain()),
     repeat('queueing deliveries', OUTBOX_MS, () => courier.queueDue()),
-    repeat('forgetting old keys and events', EXPIRY_MS, async () => {
+    repeat('forgetting what has expired', EXPIRY_MS, async () => {
       await parts.idempotencyKeys.forgetExpired();
       await events.forgetOld();
       await parts.abandonedWaits.forgetOld();
+      await parts.rateLimits.forgetPastWindows();
+      await parts.budgets.forgetPastPeriods();
+      await parts.timedApprovals.forgetExpired();
       await forgetIdleRuns(parts.store);
     }),
     forEachTenant(

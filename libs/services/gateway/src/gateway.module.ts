@@ -5,21 +5,27 @@ import { SchemaPipe } from './http/schema.pipe.ts';
 import { GovernedTools } from './mcp/governed-tools.ts';
 import { McpEndpoint } from './mcp/mcp-endpoint.ts';
 import { PublicAddress } from './public-address.ts';
+import { AccessRequestsController } from './routes/access-requests.controller.ts';
 import { AccessController } from './routes/access.controller.ts';
 import { ApprovalsController } from './routes/approvals.controller.ts';
 import { AuditController } from './routes/audit.controller.ts';
 import { CallsController } from './routes/calls.controller.ts';
 import { CatalogController } from './routes/catalog.controller.ts';
+import { ConfigController } from './routes/config.controller.ts';
 import { EventsController } from './routes/events.controller.ts';
 import { HealthController } from './routes/health.controller.ts';
 import { LogController } from './routes/log.controller.ts';
 import { McpController } from './routes/mcp.controller.ts';
 import { OperatorController } from './routes/operator.controller.ts';
+import { PolicyController } from './routes/policy.controller.ts';
 
 @Module({
   controllers: [
     HealthController,
     AccessController,
+    AccessRequestsController,
+    ConfigController,
+    PolicyController,
     CatalogController,
     CallsController,
     ApprovalsController,

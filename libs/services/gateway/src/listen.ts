@@ -5,7 +5,7 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import { EXECUTOR, type Executor, LIMITS, messageOf, parseStrictJson, Refusal, SetupError } from '@toolgate/contracts';
 import { counter } from '@toolgate/telemetry';
 import type { FastifyReply } from 'fastify';
-import { admission } from './http/admission.ts';
+import { admission, weighBody } from './http/admission.ts';
 import { serveOpenApi } from './http/openapi.ts';
 import { sendProblem } from './http/problem.filter.ts';
 import { PublicAddress } from './public-address.ts';
@@ -13,6 +13,8 @@ import { PublicAddress } from './public-address.ts';
 export interface ListenOptions {
   host: string;
   port: number;
+  /** How the host and port are set, for an error's advice. */
+  addressSettings: string;
   publicUrl: string | undefined;
   allowedHosts: string[];
   maxRequests: number;
@@ -54,7 +56,9 @@ export async function listen(root: DynamicModule, options: ListenOptions): Promi
 
   const fastify = adapter.getInstance();
   fastify.decorateRequest('principal');
+  fastify.decorateRequest('takeRoom');
   fastify.addHook('onRequest', admission(executor, options, options.maxRequests));
+  fastify.addHook('preParsing', weighBody);
   fastify.addHook('onResponse', (request, reply, done) => {
     requests.inc({ route: request.routeOptions.url ?? 'none', status: reply.statusCode });
     done();
@@ -76,7 +80,7 @@ export async function listen(root: DynamicModule, options: ListenOptions): Promi
   } catch (error) {
     await app.close();
     throw new SetupError(
-      `Cannot listen on ${host}:${port} (${messageOf(error)}). Choose another with --port or --host.`,
+      `Cannot listen on ${host}:${port} (${messageOf(error)}). Choose another with ${options.addressSettings}.`,
     );
   }
   const local = ANY_ADDRESS[host] ?? host;

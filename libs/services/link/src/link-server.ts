@@ -98,7 +98,10 @@ export class LinkServer {
         if (isOnce) this.underWay++;
         return () => {
           if (isOnce) this.underWay--;
-          if (!isAnswered) void undo?.(request);
+          if (isAnswered || !undo) return;
+          const { callId, lingerMs } = request as { callId?: string; lingerMs?: number };
+          if (lingerMs === undefined) void undo(request);
+          else setTimeout(() => void undo({ callId }), lingerMs).unref();
         };
       });
   }

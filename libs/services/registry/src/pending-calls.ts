@@ -82,5 +82,16 @@ function outcomeOfReply({ result, error }: JsonObject, bytes: number): Outcome {
     return { kind: 'oversized', isError: answer.isError === true, bytes };
   // This names the hop, not the result.
   if (isJsonObject(answer._meta)) delete answer._meta[SERVER_INFO_META_KEY];
+  cutBelow(answer, LIMITS.resultDepth);
   return { kind: 'answered', result: answer };
+}
+
+/** Leaves a value that is too deep still too deep, for the executor to withhold, but shallow enough to be sent to it. */
+function cutBelow(holder: JsonObject, levels: number): void {
+  for (const key of Object.keys(holder)) {
+    const value = holder[key];
+    if (typeof value !== 'object' || value === null) continue;
+    if (levels === 0) holder[key] = null;
+    else cutBelow(value as JsonObject, levels - 1);
+  }
 }

@@ -3,6 +3,7 @@ import {
   DEFAULT_TENANT,
   type JsonObject,
   type Key,
+  type LoginOption,
   type Principal,
   Refusal,
 } from '@toolgate/contracts';
@@ -10,10 +11,13 @@ import { isUsable, principalOf } from '@toolgate/identity';
 import type { Parts } from '../parts.ts';
 import { fromStore } from '../pipeline/passage.ts';
 
-type Needs = Pick<Parts, 'store' | 'snapshots' | 'upstreams' | 'tenants' | 'keys' | 'secrets' | 'changes'>;
+type Needs = Pick<
+  Parts,
+  'store' | 'snapshots' | 'upstreams' | 'tenants' | 'configs' | 'keys' | 'tokens' | 'secrets' | 'changes'
+>;
 
 export function accessApi(
-  { store, snapshots, upstreams, tenants, keys, secrets, changes }: Needs,
+  { store, snapshots, upstreams, tenants, configs, keys, tokens, secrets, changes }: Needs,
   operatorKeyHash: string,
 ): Omit<AccessApi, 'isReady'> {
   const operatorIn = async (tenant: string): Promise<Principal> => {
@@ -28,26 +32,46 @@ export function accessApi(
     };
   };
 
+  const holderOf = async (keyHash: string, token: string | undefined): Promise<Principal> => {
+    if (token !== undefined) {
+      const principal = await tokens.principalOf(token, keyHash, snapshots.of(DEFAULT_TENANT).config);
+      if (!snapshots.has(principal.tenant))
+        throw new Refusal(
+          'unauthenticated',
+          `This token is for the tenant ${principal.tenant}, which does not exist yet.`,
+        );
+      const { groups } = snapshots.of(principal.tenant).config;
+      return { ...principal, groups: principal.groups?.filter((group) => Object.hasOwn(groups, group)) };
+    }
+    // Another process may have issued the key a moment ago.
+    if (store.shared && !snapshots.keyWithHash(keyHash)) await fromStore(snapshots.refresh());
+    const key = snapshots.keyWithHash(keyHash);
+    if (!key || !isUsable(key))
+      throw new Refusal('unauthenticated', 'This key is unknown, revoked or expired. Ask an admin for a new one.');
+    return principalOf(key);
+  };
+
   return {
-    async authenticate({ keyHash, tenant }) {
+    async authenticate({ keyHash, token, tenant }) {
       if (!snapshots.isConfirmed) await snapshots.confirm();
       // Hashes are compared, so the time taken says nothing about the key.
       if (keyHash === operatorKeyHash) return operatorIn(tenant ?? DEFAULT_TENANT);
-      // Another process may have issued the key a moment ago.
-      if (store.shared && !snapshots.keyWithHash(keyHash)) await fromStore(snapshots.refresh());
-      const key = snapshots.keyWithHash(keyHash);
-      if (!key || !isUsable(key))
-        throw new Refusal('unauthenticated', 'This key is unknown, revoked or expired. Ask an admin for a new one.');
-      if (tenant !== null && tenant !== key.tenant)
+      const principal = await holderOf(keyHash, token);
+      if (tenant !== null && tenant !== principal.tenant)
         throw new Refusal('forbidden', 'Only the operator may choose a tenant. Remove the Toolgate-Tenant header.');
-      return principalOf(key);
+      return principal;
     },
+
+    loginOptions: async () =>
+      Object.entries(snapshots.of(DEFAULT_TENANT).config.issuers).flatMap(([name, { url, login }]): LoginOption[] =>
+        login ? [{ name, url, ...login }] : [],
+      ),
 
     createTenant: ({ principal, name }) =>
       changes.make(
         { ...principal, tenant: name },
         'tenant.create',
-        (transaction) => tenants.create(transaction, name),
+        (transaction) => configs.makeTenant(transaction, name, () => tenants.create(transaction, name)),
         () => ({ name }),
       ),
     listTenants: ({ query }) => tenants.list(query),
@@ -60,6 +84,13 @@ export function accessApi(
         keyDetails,
       ),
     listKeys: ({ principal, query }) => keys.list(principal.tenant, query),
+    rotateKey: ({ principal, id, rotation }) =>
+      changes.make(
+        principal,
+        'key.rotate',
+        (transaction) => keys.rotate(transaction, principal.tenant, id, rotation),
+        (key) => ({ ...keyDetails(key), replaces: id, overlap: rotation.overlap }),
+      ),
     async revokeKey({ principal, id }) {
       await changes.make(
         principal,
@@ -91,6 +122,6 @@ export function accessApi(
   };
 }
 
-function keyDetails({ id, role, subject, user, expiresAt }: Key): JsonObject {
-  return { keyId: id, role, subject, user, expiresAt };
+function keyDetails({ id, role, subject, user, runId, expiresAt }: Key): JsonObject {
+  return { keyId: id, role, subject, user, runId, expiresAt };
 }

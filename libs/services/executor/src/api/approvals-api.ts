@@ -1,29 +1,65 @@
-import { describeApproval } from '@toolgate/approvals';
-import { actorOf, type ApprovalsApi } from '@toolgate/contracts';
+import { checkDecision, checkTimeable, countDecision, describeApproval } from '@toolgate/approvals';
+import { actorOf, type ApprovalsApi, Refusal } from '@toolgate/contracts';
 import type { Parts } from '../parts.ts';
 import type { CallMachinery } from './calls-api.ts';
 import { requireApprover } from './scope.ts';
 
+type Needs = Pick<Parts, 'store' | 'approvals' | 'timedApprovals' | 'ledger' | 'outbox' | 'snapshots' | 'changes'>;
+
 export function approvalsApi(
-  { approvals, snapshots }: Pick<Parts, 'approvals' | 'snapshots'>,
+  { store, approvals, timedApprovals, ledger, outbox, snapshots, changes }: Needs,
   { jobs, active }: CallMachinery,
 ): ApprovalsApi {
   return {
     listApprovals: ({ principal, query }) => approvals.list(principal.tenant, query),
     getApproval: async ({ principal, id }) => describeApproval(await approvals.get(principal.tenant, id)),
 
-    async decide({ principal, id, decision: { decision, requestHash, note } }) {
+    async decide({ principal, id, decision: { decision: word, requestHash, note, for: duration } }) {
       requireApprover(principal);
-      const { tenant } = principal;
-      const decided = await approvals.decide(await approvals.get(tenant, id), requestHash, {
-        decision,
+      const { tenant, issuer, groups } = principal;
+      const { config, secrets } = snapshots.of(tenant);
+      const call = await approvals.get(tenant, id);
+      const at = new Date().toISOString();
+      const decision = {
+        decision: word,
         ...actorOf(principal),
-        at: new Date().toISOString(),
-        note: note ? snapshots.of(tenant).secrets.redactor.message(note) : null,
+        issuer,
+        groups,
+        at,
+        note: note ? secrets.redactor.message(note) : null,
+      };
+      const deciding = { call, requestHash, decision, config };
+      checkDecision(deciding);
+      if (duration !== undefined) checkTimeable(call, decision);
+
+      const { decided, timedApproval } = await store.prisma.$transaction(async (transaction) => {
+        const counted = await countDecision(transaction, ledger, deciding);
+        if (duration === undefined) return { decided: counted };
+        if (counted.approval.verdict === null || counted.approval.decisions.length > 1)
+          throw new Refusal(
+            'invalid_request',
+            'This call takes more than your approval, so it cannot be approved for a while. Nothing was decided.',
+          );
+        const made = await timedApprovals.create(transaction, call.facts, decision, duration);
+        await outbox.record(transaction, tenant, actorOf(principal), {
+          kind: 'admin',
+          action: 'timed-approval.create',
+          details: made,
+        });
+        return { decided: counted, timedApproval: made };
       });
       jobs.follow(decided);
       active.changed.wakeEverywhere(decided.facts.callId);
-      return describeApproval(decided);
+      return { ...describeApproval(decided), timedApproval };
     },
+
+    listTimedApprovals: ({ principal, query }) => timedApprovals.list(principal.tenant, query),
+    revokeTimedApproval: ({ principal, id }) =>
+      changes.make(
+        principal,
+        'timed-approval.revoke',
+        (transaction) => timedApprovals.revoke(transaction, principal.tenant, id),
+        () => ({ id }),
+      ),
   };
 }

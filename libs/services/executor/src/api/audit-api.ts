@@ -7,10 +7,11 @@ import { scopeOf } from './scope.ts';
 type Needs = Pick<Parts, 'store' | 'signer' | 'receipts' | 'logs' | 'events' | 'outbox' | 'publicUrl'>;
 
 /** An agent hears of its own calls, an approver of every call but its progress, and the others of everything. */
-function maySee({ role, subject, user }: Principal, event: GatewayEvent): boolean {
-  if (role === 'admin' || role === 'auditor') return true;
+function maySee({ role, subject, user, runId, otherRoles }: Principal, event: GatewayEvent): boolean {
+  if (role === 'admin' || role === 'auditor' || otherRoles?.includes('auditor')) return true;
   if (!('callId' in event)) return false;
-  return role === 'approver' ? event.type !== 'ContentDelta' : event.agent === subject && event.user === user;
+  if (role === 'approver') return event.type !== 'ContentDelta';
+  return role === 'agent' && event.agent === subject && event.user === user && (runId ?? event.runId) === event.runId;
 }
 
 export function auditApi(parts: Needs): AuditApi {

@@ -5,20 +5,22 @@ import {
   type CallState,
   type CallStatus,
   isOpen,
+  notFound,
   type Principal,
   Refusal,
   type Run,
   type RunQuery,
   type StartCall,
 } from '@toolgate/contracts';
-import { runKey } from '@toolgate/identity';
 import { type CallRecord, requestOf } from '@toolgate/ledger';
+import type { Transaction } from '@toolgate/store';
 import type { ActiveCalls } from '../calls/active-calls.ts';
 import type { CallJobs } from '../calls/call-jobs.ts';
 import type { CallRunner, Started } from '../calls/call-runner.ts';
 import type { CallWatcher } from '../calls/call-watcher.ts';
+import { releaseRun } from '../calls/release-run.ts';
 import type { Parts } from '../parts.ts';
-import { requireAgent, requireApprover, scopeOf } from './scope.ts';
+import { inPinnedRun, requireAgent, requireApprover, scopeOf } from './scope.ts';
 
 export interface CallMachinery {
   runner: CallRunner;
@@ -36,6 +38,8 @@ type Needs = Pick<
   | 'owner'
   | 'approvals'
   | 'runs'
+  | 'runLabels'
+  | 'budgets'
   | 'adapters'
   | 'snapshots'
   | 'aftermath'
@@ -51,15 +55,14 @@ const CANCEL_WAIT_MS = 5000;
 const hasEnded = (status: CallStatus): boolean => !isOpen(status);
 
 export function callsApi(parts: Needs, { runner, watcher, active, jobs, started }: CallMachinery): CallsApi {
-  const { calls, ledger, owner, approvals, runs, adapters, snapshots, aftermath, changes, upstreams, abandonedWaits } =
-    parts;
+  const { calls, ledger, owner, approvals, runs, snapshots, aftermath, changes, upstreams, abandonedWaits } = parts;
 
-  const findRun = (principal: Principal, id: string, query: RunQuery): Promise<Run> =>
-    runs.find(
-      principal.tenant,
-      id,
-      principal.role === 'agent' ? { agent: principal.subject, user: principal.user ?? '' } : query,
-    );
+  const findRun = async (principal: Principal, id: string, query: RunQuery): Promise<Run> => {
+    if ((principal.runId ?? id) !== id) throw notFound('run', id);
+    const own = { agent: principal.subject, user: principal.user ?? '' };
+    const run = await runs.find(principal.tenant, id, principal.role === 'agent' ? own : query);
+    return { ...run, labels: [...new Set((await parts.runLabels.of(run, id)).map(({ label }) => label))].toSorted() };
+  };
 
   const answer = async ({ principal, waitMs }: As<StartCall>, outcome: Started): Promise<CallState> => {
     if (outcome.see === undefined) {
@@ -79,12 +82,12 @@ export function callsApi(parts: Needs, { runner, watcher, active, jobs, started 
       requireAgent(request.principal);
       await started;
       await upstreams.settled(request.principal.tenant);
-      return answer(request, await runner.start(request, emit));
+      return answer(request, await runner.start(inPinnedRun(request), emit));
     },
 
     async findLostCall(request) {
       requireAgent(request.principal);
-      return answer(request, await runner.findLost(request));
+      return answer(request, await runner.findLost(inPinnedRun(request)));
     },
 
     async getCall({ principal, id, waitMs, orApproved }) {
@@ -136,7 +139,9 @@ export function callsApi(parts: Needs, { runner, watcher, active, jobs, started 
       requireApprover(principal);
       const record = await watcher.read(scopeOf(principal), id);
       const cleanNote = note ? snapshots.of(principal.tenant).secrets.redactor.message(note) : null;
-      return describeCall(await aftermath.resolve(record, { happened, note: cleanNote }, actorOf(principal)));
+      const refund = (transaction: Transaction): Promise<void> =>
+        parts.budgets.settle(transaction, happened ? [] : (record.charges ?? []), []);
+      return describeCall(await aftermath.resolve(record, { happened, note: cleanNote }, actorOf(principal), refund));
     },
 
     eraseCall: async ({ principal, id }) =>
@@ -154,9 +159,8 @@ export function callsApi(parts: Needs, { runner, watcher, active, jobs, started 
         (transaction) => runs.close(transaction, run),
         ({ id: runId, agent, user }) => ({ runId, agent, user }),
       );
-      // Every adapter is told, since one that owned the run earlier may still have its files.
-      await Promise.all(adapters.all().map((adapter) => adapter.release({ runKey: runKey(run, run.id) })));
-      return closed;
+      await releaseRun(run, parts);
+      return { ...run, ...closed };
     },
   };
 }
@@ -171,7 +175,7 @@ function describeCall(record: CallRecord): CallState {
     request: requestOf(record),
     requestHash: facts.requestHash,
     result,
-    error: code === null ? undefined : { code, message },
+    error: code === null ? undefined : { code, message, retryAt: record.retryAt },
     approval: approval ? { id: approval.id, expiresAt: approval.expiresAt, holdMs: approval.holdMs } : undefined,
     warning,
     receipt,

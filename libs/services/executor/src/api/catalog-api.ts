@@ -23,7 +23,7 @@ export function catalogApi(
   const toolsOf = async (principal: Principal): Promise<CatalogTool[]> => {
     await started;
     await upstreams.settled(principal.tenant);
-    return snapshots.of(principal.tenant).catalog.listFor(callerOf(principal));
+    return snapshots.of(principal.tenant).catalog.listFor({ ...callerOf(principal), groups: principal.groups });
   };
 
   const serverTools = (tenant: string, server: string): PublishedTool[] =>
@@ -86,7 +86,7 @@ export function catalogApi(
       }
       await pins.accept(
         tenant,
-        { server, definition, digest, class: binding.class, risk: binding.risk ?? null },
+        { server, definition, digest, class: binding.class, risk: binding.risk ?? null, labels: binding.labels },
         actorOf(principal),
       );
       await catchUp.everywhere();
@@ -101,8 +101,9 @@ function describeTool({
   class: toolClass,
   risk,
   source,
+  labels,
 }: CatalogTool): Tool {
-  return { name, description, inputSchema, outputSchema, class: toolClass, risk, source };
+  return { name, description, inputSchema, outputSchema, class: toolClass, risk, source, labels };
 }
 
 function describeServerTool({ definition, digest, status, binding, publishedAs }: PublishedTool): ServerTool {

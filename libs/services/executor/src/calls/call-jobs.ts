@@ -22,6 +22,7 @@ export class CallJobs {
     private readonly parts: Pick<Parts, 'broker' | 'approvals'>,
     runner: CallRunner,
     private readonly active: ActiveCalls,
+    started: Promise<void>,
   ) {
     this.expiries = parts.broker.queue('expire-approval', {
       concurrency: 4,
@@ -32,6 +33,7 @@ export class CallJobs {
     this.approvedCalls = parts.broker.queue('run-approved-call', {
       concurrency: 200,
       async handle({ tenant, callId }) {
+        await started;
         // The job ends with the dispatch, so that a slow tool keeps no other call waiting for a worker.
         await runner.resume(tenant, callId, { waitMs: 0 });
       },

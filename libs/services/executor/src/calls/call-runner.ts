@@ -1,6 +1,7 @@
 import { type As, callerOf, type Emit, Refusal, type StartCall, type ToolEvent } from '@toolgate/contracts';
 import { hashJson } from '@toolgate/digest';
 import type { CallRecord, IdempotencyClaim } from '@toolgate/ledger';
+import { ratesOf } from '@toolgate/limits';
 import type { Parts } from '../parts.ts';
 import { type Exit, fromStore, type Line, type Passage } from '../pipeline/passage.ts';
 import { runPipeline } from '../pipeline/pipeline.ts';
@@ -10,6 +11,8 @@ import { type Arrival, newPassage, resumedPassage } from './open-passage.ts';
 
 /** How often a call is judged again because its tenant's set-up changed under it. */
 const MOST_PASSAGES = 8;
+/** Only a limit on every tool counts the calls to tools that the caller lacks. */
+const NO_TOOL = { name: '', fullName: '', group: '' };
 const NEVER_RECORDED = 'The replica that had this call was lost before it could have any effect. Make the call anew.';
 
 /** The call as this process last had it; or, when another has taken it over or is the same, where to look. */
@@ -103,9 +106,13 @@ export class CallRunner {
       const earlier = arrival.idempotency && (await fromStore(this.join(arrival, arrival.idempotency)));
       if (earlier) return { see: earlier };
       const passage = (call.passage = await this.open(arrival, call.line));
+      const { snapshot, caller, run, tool = NO_TOOL, environments } = passage;
+      const rates = passages === 0 ? ratesOf(snapshot.config, { caller, runId: run.id, tool, environments }) : [];
+      if (rates.length > 0) await fromStore(this.parts.rateLimits.take(rates));
       const exit = await this.pass(passage);
       if (exit.kind === 'stored') return { record: passage.record };
       if (exit.kind === 'joins') return { see: exit.callId };
+      if (exit.kind === 'outdated') await fromStore(this.parts.snapshots.refresh());
       const lostItsKey = arrival.idempotency && passage.record.status === null;
       if (exit.kind === 'overtaken' && !lostItsKey)
         return {
@@ -127,11 +134,19 @@ export class CallRunner {
       if (record?.status !== 'approved') break;
       const run = await runs.read(record.facts, record.facts.runId);
       const passage = (call.passage = resumedPassage(record, { line: call.line, snapshot: snapshots.of(tenant), run }));
+      if (!this.hasHostFor(passage)) break;
       const exit = await this.pass(passage);
       if (exit.kind === 'stored') return { record: passage.record };
       if (exit.kind !== 'outdated') break;
     }
     return { see: callId };
+  }
+
+  /** While the service that would run it is away, an approved call keeps its approval, and the sweep tries it again. */
+  private hasHostFor({ tool }: Passage): boolean {
+    const { registries, adapters } = this.parts;
+    const hosts = tool && { upstream: registries, sandbox: adapters, session: undefined }[tool.target.kind];
+    return !hosts || hosts.all().length > 0;
   }
 
   private async open(arrival: Arrival, line: Line): Promise<Passage> {

@@ -32,10 +32,11 @@ export class CallWatcher {
     return this.read(scope, id);
   }
 
-  private runningHere({ tenant, agent, user }: Scope, id: string): CallRecord | undefined {
+  private runningHere({ tenant, agent, user, runId }: Scope, id: string): CallRecord | undefined {
     const call = this.active.get(id);
     const record = call?.line.dispatched ? call.passage?.record : undefined;
-    if (record?.facts.tenant !== tenant || record.receipt) return undefined;
+    if (record?.facts.tenant !== tenant || record.receipt || (runId ?? record.facts.runId) !== record.facts.runId)
+      return undefined;
     return agent === undefined || (agent === record.facts.agent && user === record.facts.user)
       ? { ...record, status: 'running' }
       : undefined;

@@ -1,5 +1,5 @@
-import { agentConfig, type CatalogTool } from '@toolgate/catalog';
-import { type Caller, callerOf, type JsonObject, type Principal, type Run, type StartCall } from '@toolgate/contracts';
+import { environmentsOf } from '@toolgate/catalog';
+import { callerOf, type JsonObject, type Member, type Principal, type Run, type StartCall } from '@toolgate/contracts';
 import { canonicalJson, hashText } from '@toolgate/digest';
 import { type CallFacts, type CallRecord, type IdempotencyClaim, requestOf } from '@toolgate/ledger';
 import type { Line, Passage } from '../pipeline/passage.ts';
@@ -16,10 +16,16 @@ interface Setting {
   run: Run;
 }
 
-/** A server's environment names the request's. The agent's still counts for raises and rules, so neither escapes. */
-function environmentsOf({ config }: Snapshot, caller: Caller, tool: CatalogTool | undefined): Passage['environments'] {
-  const ofAgent = agentConfig(config, caller.agent).environment ?? config.environment;
-  return tool?.environment === undefined || tool.environment === ofAgent ? [ofAgent] : [tool.environment, ofAgent];
+/** What the config makes of a caller and the name of a tool. */
+function judge(
+  { catalog, config }: Snapshot,
+  member: Member,
+  name: string,
+): Pick<Passage, 'permissions' | 'tool' | 'environments'> {
+  const permissions = catalog.permissionsOf(member);
+  const named = catalog.tools.get(name);
+  const tool = named && permissions.for(named).permits ? named : undefined;
+  return { permissions, tool, environments: environmentsOf(config, member.agent, tool) };
 }
 
 export function newPassage(
@@ -27,8 +33,7 @@ export function newPassage(
   { line, snapshot, run }: Setting,
 ): Passage {
   const caller = callerOf(principal);
-  const tool = snapshot.catalog.permitted(caller, call.tool);
-  const environments = environmentsOf(snapshot, caller, tool);
+  const { permissions, tool, environments } = judge(snapshot, { ...caller, groups: principal.groups }, call.tool);
   const args = call.arguments ?? {};
   const facts: CallFacts = {
     callId,
@@ -45,7 +50,7 @@ export function newPassage(
     requestHash: '',
     class: { declared: tool?.class ?? null, effective: tool?.class ?? null },
     risk: tool?.risk ?? null,
-    labels: [],
+    labels: tool?.labels ?? [],
     decision: { stage: 'schema', code: null, rule: null, policyDigest: snapshot.policy.digest },
     credentials: [],
     sandbox: null,
@@ -65,6 +70,7 @@ export function newPassage(
     joinHash: null,
     actionHash: null,
     fencingToken,
+    groups: principal.groups,
     idempotency,
   };
   return {
@@ -77,8 +83,8 @@ export function newPassage(
     requestChars: request.length,
     tool,
     environments,
+    permissions,
     rules: [],
-    gates: [],
   };
 }
 
@@ -86,10 +92,10 @@ export function newPassage(
 export function resumedPassage(record: CallRecord, { line, snapshot, run }: Setting): Passage {
   const { tenant, agent, user } = record.facts;
   const caller = { tenant, agent, user };
-  const tool = snapshot.catalog.permitted(caller, record.facts.tool);
+  const { permissions, tool, environments } = judge(snapshot, { ...caller, groups: record.groups }, record.facts.tool);
   const args = record.arguments as JsonObject;
   record.facts.decision.policyDigest = snapshot.policy.digest;
-  const environments = environmentsOf(snapshot, caller, tool);
+  record.facts.labels = tool?.labels ?? record.facts.labels;
   return {
     record,
     line,
@@ -100,7 +106,7 @@ export function resumedPassage(record: CallRecord, { line, snapshot, run }: Sett
     requestChars: JSON.stringify(args).length,
     tool,
     environments,
+    permissions,
     rules: [],
-    gates: [],
   };
 }

@@ -1,6 +1,9 @@
 import { type AppliedConfig, approvalUrl, type GatewayEvent } from '@toolgate/contracts';
 import {
+  accessNotice,
   approvalNotice,
+  type Endpoint,
+  type Notice,
   type Delivery,
   sendEmail,
   sendToDesktop,
@@ -20,7 +23,7 @@ export function deliveriesOf({ webhooks, notify }: AppliedConfig, events: () => 
     ...Object.entries(webhooks).map(([name, webhook]): [string, string[]] => [WEBHOOK_SINK + name, webhook.events]),
     ...CHANNELS.filter((channel) => notify[channel]).map((channel): [string, string[]] => [
       channel,
-      ['ToolApprovalRequest'],
+      ['ToolApprovalRequest', 'AccessRequest'],
     ]),
   ];
   if (sinks.length === 0) return [];
@@ -45,19 +48,29 @@ export async function deliver(
   const { webhooks, notify } = snapshot.config;
   const event = present(stored, parts);
   if (sink.startsWith(WEBHOOK_SINK)) {
-    const webhook = webhooks[sink.slice(WEBHOOK_SINK.length)];
-    if (webhook) await sendWebhook(openUrl(webhook.url, snapshot), openReferences(webhook.secret, snapshot), event);
+    const name = sink.slice(WEBHOOK_SINK.length);
+    const webhook = Object.hasOwn(webhooks, name) ? webhooks[name] : undefined;
+    if (webhook)
+      await sendWebhook(
+        openUrl(webhook.url, { kind: 'webhooks', name }, snapshot),
+        openReferences(webhook.secret, snapshot),
+        event,
+      );
     return;
   }
-  // Nobody needs to hear of an approval that has been decided or has expired.
-  if (
-    event.type !== 'ToolApprovalRequest' ||
-    (await parts.calls.statusOf({ tenant: event.tenant }, event.callId)) !== 'awaiting_approval'
-  )
-    return;
-  const notice = approvalNotice(event);
-  if (sink === 'slack' && notify.slack) await sendToSlack(openUrl(notify.slack, snapshot), notice);
-  if (sink === 'teams' && notify.teams) await sendToTeams(openUrl(notify.teams, snapshot), notice);
-  if (sink === 'email' && notify.email) await sendEmail(openUrl(notify.email.smtp, snapshot), notify.email, notice);
+  const notice = await noticeOf(event, parts);
+  if (!notice) return;
+  const open = (url: string): Endpoint => openUrl(url, { kind: 'notify', name: sink }, snapshot);
+  if (sink === 'slack' && notify.slack) await sendToSlack(open(notify.slack), notice);
+  if (sink === 'teams' && notify.teams) await sendToTeams(open(notify.teams), notice);
+  if (sink === 'email' && notify.email) await sendEmail(open(notify.email.smtp), notify.email, notice);
   if (sink === 'desktop' && notify.desktop) await sendToDesktop(notice);
+}
+
+/** Nobody needs to hear of an approval that has been decided or has expired. */
+async function noticeOf(event: GatewayEvent, { calls }: Pick<Parts, 'calls'>): Promise<Notice | undefined> {
+  if (event.type === 'AccessRequest') return accessNotice(event);
+  if (event.type !== 'ToolApprovalRequest') return undefined;
+  const status = await calls.statusOf({ tenant: event.tenant }, event.callId);
+  return status === 'awaiting_approval' ? approvalNotice(event) : undefined;
 }

@@ -1,10 +1,17 @@
-import { isUsable } from '@toolgate/identity';
 import type { Parts } from '../parts.ts';
 import { fromStore, type Passage, refuse, type Stop } from './passage.ts';
 
-export function hasUsableKey({ record }: Passage, { snapshots }: Pick<Parts, 'snapshots'>): boolean {
-  const key = snapshots.keyWithId(record.facts.keyId);
-  return key !== undefined && isUsable(key);
+export function hasUsableKey({ record: { facts } }: Passage, { snapshots }: Pick<Parts, 'snapshots'>): boolean {
+  return snapshots.stillTrusts(facts.tenant, facts.keyId);
+}
+
+/** A caller is told of a suspension only if it would have the tool without that. */
+function whyNotPermitted({ snapshot, permissions, record }: Passage): string {
+  const tool = snapshot.catalog.tools.get(record.facts.tool);
+  const permission = tool && permissions.for(tool);
+  return permission?.isSuspended
+    ? `This call was refused, because ${permission.text}. Do not try again until an admin has lifted that.`
+    : 'This is not one of your tools. List your tools, or ask an admin for access.';
 }
 
 export function checkPermission(
@@ -14,8 +21,7 @@ export function checkPermission(
   const { tool, run, record } = call;
   if (!hasUsableKey(call, parts))
     return refuse('tool_not_permitted', 'The key that made this call has been revoked or has expired.');
-  if (!tool)
-    return refuse('tool_not_permitted', 'This is not one of your tools. List your tools, or ask an admin for access.');
+  if (!tool) return refuse('tool_not_permitted', whyNotPermitted(call));
   if (tool.changed)
     return refuse(
       'tool_changed',

@@ -1,22 +1,37 @@
 import { isAbove } from '@toolgate/contracts';
 import { hashJson } from '@toolgate/digest';
+import { exposureOf } from '@toolgate/identity';
 import { classify } from '@toolgate/policy';
-import { type Permitted, refuse, type Stop } from './passage.ts';
+import type { Parts } from '../parts.ts';
+import { fromStore, type Permitted, refuse, type Stop } from './passage.ts';
 
-export function classifyCall(call: Permitted): Stop | undefined {
-  const { record, caller } = call;
-  const { effective, gates } = classify(call.snapshot.config, call);
+export function classifyCall(
+  call: Permitted,
+  { runLabels }: Pick<Parts, 'runLabels'>,
+): Stop | undefined | Promise<Stop | undefined> {
+  // A held call's arguments were fixed before anything that its run has received since.
+  if (!call.tool.labels.includes('outbound') || call.record.approval) return settleClass(call, undefined);
+  return fromStore(runLabels.of(call.caller, call.run.id)).then((received) => settleClass(call, exposureOf(received)));
+}
+
+function settleClass(call: Permitted, exposure: string | undefined): Stop | undefined {
+  const { record, caller, tool, environments, rules } = call;
+  call.classification = classify(call.snapshot.config, {
+    tool,
+    environments,
+    rules,
+    exposure,
+    unpriced: call.pricing?.unpriced,
+  });
+  const { effective, withoutLabels } = call.classification;
   const approvedAs = record.approval && record.facts.class.effective;
-  if (approvedAs && isAbove(effective, approvedAs)) {
+  if (approvedAs && isAbove(effective, approvedAs))
     return refuse(
       'policy_denied',
       `This call was approved as ${approvedAs}, and is now ${effective}. Call again to ask anew.`,
     );
-  }
-  call.gates = gates;
   record.facts.class.effective = approvedAs ?? effective;
-  if (isAbove(record.facts.class.effective, 'sandbox')) {
-    record.actionHash = hashJson([caller.agent, caller.user, call.tool.name, call.arguments]);
-  }
+  if (isAbove(withoutLabels, 'sandbox'))
+    record.actionHash = hashJson([caller.agent, caller.user, tool.name, call.arguments]);
   return undefined;
 }

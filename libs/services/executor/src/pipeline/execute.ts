@@ -9,7 +9,7 @@ export const MAY_HAVE_HAPPENED =
   'The action may or may not have happened. Do not repeat it; an approver must find out and settle this call.';
 
 /** How long the answer to an uncertain call is still listened for. */
-const LATE_ANSWER_MS = 10 * 60_000;
+export const LATE_ANSWER_MS = 10 * 60_000;
 
 /** The one place where a tool is run. From the dispatch on, nothing is a refusal and nothing is sent again. */
 export async function execute(call: Permitted, parts: Parts): Promise<Stop> {
@@ -20,6 +20,7 @@ export async function execute(call: Permitted, parts: Parts): Promise<Stop> {
   if (line.interruption !== undefined) return { kind: 'ended', status: 'cancelled', message: line.interruption };
 
   line.dispatched = true;
+  call.outcome = 'unconfirmed';
   line.onDispatch?.();
   const startedAt = performance.now();
   const feed = new ProgressFeed(call, parts);
@@ -73,7 +74,10 @@ function firstEnding(call: Permitted, carrier: Carrier, outcome: Promise<Outcome
       tool.timeoutMs,
     );
     line.onInterrupt = () => giveUp({ kind: 'ended', status: 'cancelled', message: line.interruption });
-    void outcome.then((first) => finish(endingOf(call, first)));
+    void outcome.then((first) => {
+      if (line.interruption === undefined) call.outcome = first.kind === 'not_run' ? undefined : first.kind;
+      finish(endingOf(call, first));
+    });
   });
 }
 

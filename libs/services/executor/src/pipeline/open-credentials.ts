@@ -1,5 +1,6 @@
 import type { Parts } from '../parts.ts';
 import { carrierOver } from './carrier.ts';
+import { LATE_ANSWER_MS } from './execute.ts';
 import { fail, type Permitted, type Stop } from './passage.ts';
 
 /** An MCP server gets its secrets when it is started or connected to, so this stage sees that it has been. */
@@ -24,10 +25,15 @@ export async function openCredentials(
 
   const { callId } = facts;
   const { tool, definitionDigest } = target;
+  // As with a timeout, an effect is left to finish if this executor is lost.
+  const lingerMs = call.record.actionHash === null ? undefined : LATE_ANSWER_MS;
   call.carrier = carrierOver(call, owner, route, {
     code: 'upstream_unavailable',
     send: ({ host, connectionId }, emit) =>
-      host.service.dispatch({ callId, connectionId, tool, definitionDigest, arguments: call.arguments }, emit),
+      host.service.dispatch(
+        { callId, connectionId, tool, definitionDigest, arguments: call.arguments, lingerMs },
+        emit,
+      ),
     renew(lapsed) {
       upstream.abandon(lapsed);
       return upstream.connection();

@@ -1,4 +1,4 @@
-import type { CatalogTool } from '@toolgate/catalog';
+import type { CatalogTool, Permissions } from '@toolgate/catalog';
 import {
   type Caller,
   type Emit,
@@ -9,11 +9,12 @@ import {
   type Outcome,
   Refusal,
   type RefusalCode,
-  type RuleConfig,
   type Run,
   type ToolEvent,
 } from '@toolgate/contracts';
-import type { CallRecord } from '@toolgate/ledger';
+import type { CallApproval, CallRecord } from '@toolgate/ledger';
+import type { BudgetExhausted, Pricing } from '@toolgate/limits';
+import type { Classification, Restriction } from '@toolgate/policy';
 import type { Parts } from '../parts.ts';
 import { type Snapshot, storeUnavailable } from '../tenants/snapshots.ts';
 
@@ -52,8 +53,14 @@ export interface Passage {
   readonly tool: CatalogTool | undefined;
   /** The request's environment first, then the agent's if that is another. */
   readonly environments: [string, ...string[]];
-  rules: RuleConfig[];
-  gates: string[];
+  readonly permissions: Permissions;
+  pricing?: Pricing;
+  rules: Restriction[];
+  classification?: Classification;
+  /** An auto rule's approval. It is stored only as it is spent. */
+  automatic?: { approval: CallApproval; timedId: string | undefined };
+  /** What the tool was last known to have done. Unset while it is known not to have run. */
+  outcome?: Exclude<Outcome['kind'], 'not_run'> | undefined;
   carrier?: Carrier;
   /** What the tool says, if anything, after the call has been given up as uncertain. */
   late?: Promise<Ended | undefined>;
@@ -70,6 +77,7 @@ export interface Ended {
   message?: string;
   answer?: Extract<Outcome, { kind: 'answered' | 'oversized' }>;
   durationMs?: number;
+  retryAt?: string | undefined;
 }
 
 /** How a call leaves the pipeline. */
@@ -88,6 +96,10 @@ export type Step = (call: Passage, parts: Parts) => Stop | undefined | Promise<S
 
 export function refuse(code: RefusalCode, message: string): Ended {
   return { kind: 'ended', status: 'denied', code, message };
+}
+
+export function overBudget({ message, price }: BudgetExhausted): Ended {
+  return { ...refuse('budget_exhausted', message), retryAt: price.renewsAt ?? undefined };
 }
 
 export function fail(code: FailureCode, message: string): Ended {

@@ -3,6 +3,7 @@ import { type EventBody, messageOf, type ToolEvent } from '@toolgate/contracts';
 import { eventFieldsOf } from '@toolgate/ledger';
 import { log } from '@toolgate/telemetry';
 import type { Parts } from '../parts.ts';
+import { labelRun } from './label-run.ts';
 import type { Passage } from './passage.ts';
 
 /** A tool that reports faster than this loses its oldest reports from the event stream, and grows nothing. */
@@ -15,13 +16,25 @@ export class ProgressFeed {
   private readonly waiting: EventBody[] = [];
   private writing: Promise<void> | undefined;
   private isClosed = false;
+  private labelled: Promise<void> | undefined;
 
   constructor(
     private readonly call: Passage,
-    private readonly parts: Pick<Parts, 'snapshots' | 'outbox'>,
+    private readonly parts: Pick<Parts, 'snapshots' | 'outbox' | 'runLabels'>,
   ) {}
 
-  report({ progress, total, message: raw }: ToolEvent): void {
+  /** A report whose labels cannot be committed is dropped. */
+  report(event: ToolEvent): void {
+    this.labelled ??= labelRun(this.call, this.parts);
+    if (this.labelled)
+      void this.labelled.then(
+        () => this.pass(event),
+        () => undefined,
+      );
+    else this.pass(event);
+  }
+
+  private pass({ progress, total, message: raw }: ToolEvent): void {
     if (this.isClosed) return;
     const { record, line } = this.call;
     const message =

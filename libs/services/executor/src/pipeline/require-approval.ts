@@ -1,23 +1,34 @@
+import { unmet } from '@toolgate/approvals';
 import { milliseconds } from '@toolgate/contracts';
 import { hashJson } from '@toolgate/digest';
 import { requestOf } from '@toolgate/ledger';
+import { type Classification, termsOf } from '@toolgate/policy';
 import { currentTraceparent } from '@toolgate/telemetry';
 import type { Parts } from '../parts.ts';
-import { fromStore, type Permitted, refuse, type Stop } from './passage.ts';
+import { approveAutomatically } from './approve-automatically.ts';
+import { fromStore, overBudget, type Permitted, refuse, type Stop } from './passage.ts';
 
-type Needs = Pick<Parts, 'approvals' | 'calls' | 'owner'>;
+type Needs = Pick<Parts, 'approvals' | 'timedApprovals' | 'budgets' | 'calls' | 'owner' | 'snapshots'>;
 
 export function requireApproval(call: Permitted, parts: Needs): Promise<Stop | undefined> | undefined {
-  const { record, gates } = call;
-  return record.actionHash === null && record.approval === null && gates.length === 0
+  const { record, classification } = call;
+  if (!classification) throw new Error('the call has not been classified');
+  return record.actionHash === null && record.approval === null && classification.gates.length === 0
     ? undefined
-    : awaitPeople(call, parts);
+    : awaitPeople(call, classification, parts);
 }
 
-async function awaitPeople(call: Permitted, { approvals, calls, owner }: Needs): Promise<Stop | undefined> {
-  const { record, tool, gates, snapshot } = call;
+async function awaitPeople(call: Permitted, classification: Classification, parts: Needs): Promise<Stop | undefined> {
+  const {
+    record,
+    tool,
+    environments,
+    snapshot: { config, secrets },
+  } = call;
+  const { gates } = classification;
   const joinHash = call.line.attended && !record.approval ? record.facts.requestHash : null;
-  const earlier = record.actionHash === null ? undefined : await fromStore(calls.unsettled(record, owner.id));
+  const earlier =
+    record.actionHash === null ? undefined : await fromStore(parts.calls.unsettled(record, parts.owner.id));
   if (earlier) {
     // A caller that has not yet heard how that call ended is told so by joining it.
     if (joinHash !== null && earlier.joinHash === joinHash) return { kind: 'joins', callId: earlier.id };
@@ -25,21 +36,40 @@ async function awaitPeople(call: Permitted, { approvals, calls, owner }: Needs):
     if (tool.onUncertain === 'refuse')
       return refuse('uncertain_unresolved', `${doubt}. An approver must settle that call before it is tried again.`);
     record.warning = `${doubt}.`;
-    if (gates.length > 0) gates.push(`the same action, ${earlier.id}, is uncertain and unsettled`);
+    if (gates.length > 0)
+      gates.push({ text: `the same action, ${earlier.id}, is uncertain and unsettled`, takesPerson: true });
   }
-  if (record.approval) return checkStillTheSame(call);
-  if (gates.length === 0) return undefined;
+  if (gates.length === 0) return record.approval ? checkStillTheSame(call) : undefined;
 
-  const { expiresIn, mcpHold } = snapshot.config.approvals;
+  const terms = termsOf(config, { tool, agent: call.caller.agent, environments }, classification);
+  if (record.approval) {
+    const [open] = unmet(terms.needs, record.approval.decisions, config, call.caller.user);
+    return open
+      ? refuse(
+          'policy_denied',
+          `The approvals of this call do not meet route "${open.route}" as it is now. Call again to ask anew.`,
+        )
+      : checkStillTheSame(call);
+  }
+
+  const grounds = {
+    // A bundle's message may quote the arguments.
+    reasons: gates.map(({ text }) => secrets.redactor.message(text)),
+    takesPerson: gates.some(({ takesPerson }) => takesPerson),
+    holdMs: milliseconds(config.approvals.mcpHold),
+  };
+  const held = joinHash === null ? undefined : await fromStore(parts.approvals.joinable({ ...record, joinHash }));
+  if (held) return { kind: 'joins', callId: held };
+  call.automatic = await approveAutomatically(call, { classification, terms, grounds }, parts);
+  if (call.automatic) return undefined;
+
+  const { prices = [] } = call.pricing ?? {};
+  const exhausted = prices.length > 0 ? await fromStore(parts.budgets.exhausted(prices)) : undefined;
+  if (exhausted) return overBudget(exhausted);
   const hold = await fromStore(
-    approvals.hold(
+    parts.approvals.hold(
       { ...record, joinHash },
-      {
-        reasons: gates,
-        expiresInMs: milliseconds(expiresIn),
-        holdMs: milliseconds(mcpHold),
-        traceparent: currentTraceparent(),
-      },
+      { ...grounds, ...terms, maxPending: config.approvals.maxPending, traceparent: currentTraceparent() },
     ),
   );
   if (!hold) return { kind: 'overtaken' };

@@ -1,7 +1,7 @@
 import { LIMITS, type Stage, type ToolResult } from '@toolgate/contracts';
 import { canonicalJson, hashText } from '@toolgate/digest';
 import type { Ending } from '@toolgate/ledger';
-import { cleanResult, type Redactor, Tally } from '@toolgate/sanitizer';
+import { cleanResult, fitSchema, type Redactor, Tally } from '@toolgate/sanitizer';
 import { log } from '@toolgate/telemetry';
 import type { Parts } from '../parts.ts';
 import type { Ended, Passage } from './passage.ts';
@@ -10,6 +10,11 @@ type Needs = Pick<Parts, 'snapshots' | 'schemas'>;
 type Answer = NonNullable<Ended['answer']>;
 type Released = { result: ToolResult; resultHash: string } | { problem: string };
 
+const STAND_INS_NOTE = {
+  type: 'text',
+  text: "[To fit the tool's outputSchema, redacted values in structuredContent were left out or replaced by stand-ins: REDACTED, null, or a mask of x and 0.]",
+} as const;
+
 const tooLarge = (bytes: number): Released => ({
   problem: `it is ${bytes} bytes, and the limit is ${LIMITS.resultBytes} (32 MiB)`,
 });
@@ -17,14 +22,14 @@ const tooLarge = (bytes: number): Released => ({
 /** Makes an ending fit to leave: secrets out of its result and message, then its size and shape checked. */
 export async function sanitize(
   call: Passage,
-  { status, code, message, answer, durationMs }: Ended,
+  { status, code, message, answer, durationMs, retryAt }: Ended,
   stage: Stage,
   parts: Needs,
 ): Promise<Ending> {
   // The latest secrets, since one may have been set while the tool ran.
   const { redactor } = parts.snapshots.of(call.caller.tenant).secrets;
   const tally = new Tally();
-  let ending: Ending = { status, stage, code, message, durationMs };
+  let ending: Ending = { status, stage, code, message, durationMs, retryAt };
   if (answer) {
     const released = await release(call, answer, redactor, tally, parts).catch((error: unknown) => {
       log.error({ err: error, callId: call.record.facts.callId }, 'could not sanitize a result');
@@ -32,7 +37,7 @@ export async function sanitize(
     });
     ending = { ...ending, ...('result' in released ? withResult(released) : withheld(call, answer, released.problem)) };
   }
-  if (ending.message !== undefined) ending.message = redactor.message(ending.message, tally);
+  if (ending.message !== undefined) ending.message = await redactor.patientMessage(ending.message, tally);
   ending.redactions = tally.toList();
   return ending;
 }
@@ -45,27 +50,33 @@ async function release(
   { schemas }: Needs,
 ): Promise<Released> {
   if (answer.kind === 'oversized') return tooLarge(answer.bytes);
-  const cleaned = cleanResult(answer.result, redactor, tally, tool?.textChars);
+  const cleaned = await cleanResult(answer.result, redactor, tally, tool?.textChars);
   if ('problem' in cleaned) return cleaned;
-  const { result } = cleaned;
+  const { result, unredacted } = cleaned;
   const json = canonicalJson(result);
-  const bytes = Buffer.byteLength(json);
-  if (bytes > LIMITS.resultBytes) return tooLarge(bytes);
-
+  const released = withinLimit(result, json);
   const schema = tool?.definition.outputSchema;
-  if (schema && result.isError !== true) {
-    if (result.structuredContent === undefined)
-      return { problem: 'the tool has an outputSchema, and gave no structuredContent' };
-    const candidate = {
-      subject: 'structuredContent',
-      value: result.structuredContent,
-      chars: json.length,
-      owner: `${caller.tenant}/${caller.agent}`,
-    } as const;
-    const problem = await schemas.problemWith(schema, candidate);
-    if (problem !== undefined) return { problem: `it does not match the tool's outputSchema: ${problem}` };
-  }
-  return { result, resultHash: hashText(json) };
+  if ('problem' in released || !schema || result.isError === true) return released;
+  if (result.structuredContent === undefined)
+    return { problem: 'the tool has an outputSchema, and gave no structuredContent' };
+
+  const owner = `${caller.tenant}/${caller.agent}`;
+  const problemWith = (value: unknown, chars: number): Promise<string | undefined> =>
+    schemas.problemWith(schema, { subject: 'structuredContent', value, chars, owner });
+  const problem = await problemWith(result.structuredContent, json.length);
+  if (problem === undefined) return released;
+  if (!unredacted) return { problem: `it does not match the tool's outputSchema: ${problem}` };
+
+  const chars = Math.max(json.length, JSON.stringify(unredacted.value).length);
+  const fitted = await fitSchema(unredacted, chars, async (value) => (await problemWith(value, chars)) === undefined);
+  if (!fitted) return { problem: `once redacted, it does not match the tool's outputSchema: ${problem}` };
+  const refitted = { ...result, content: [...result.content, STAND_INS_NOTE], structuredContent: fitted.value };
+  return withinLimit(refitted, canonicalJson(refitted));
+}
+
+function withinLimit(result: ToolResult, json: string): Released {
+  const bytes = Buffer.byteLength(json);
+  return bytes > LIMITS.resultBytes ? tooLarge(bytes) : { result, resultHash: hashText(json) };
 }
 
 function withResult(released: { result: ToolResult; resultHash: string }): Partial<Ending> {
@@ -79,9 +90,9 @@ function withResult(released: { result: ToolResult; resultHash: string }): Parti
 }
 
 /** An effect that the tool confirmed has happened, whatever its output was like. A read has only its output. */
-function withheld({ record }: Passage, answer: Answer, problem: string): Partial<Ending> {
+function withheld({ classification }: Passage, answer: Answer, problem: string): Partial<Ending> {
   const { isError } = answer.kind === 'oversized' ? answer : (Object(answer.result) as { isError?: unknown });
-  const tookEffect = isError !== true && record.facts.class.effective !== 'read';
+  const tookEffect = isError !== true && classification?.withoutLabels !== 'read';
   return {
     stage: 'sanitize',
     status: tookEffect ? 'succeeded' : 'failed',

@@ -1,23 +1,28 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@toolgate/contracts';
-import type { Ending } from '@toolgate/ledger';
+import type { CallRecord, Ending } from '@toolgate/ledger';
 import { log } from '@toolgate/telemetry';
 import type { Parts } from '../parts.ts';
+import { labelRun } from './label-run.ts';
 import { type Exit, fromStore, type Passage } from './passage.ts';
 import { sanitize } from './sanitize.ts';
+import { endAndSettle } from './settle-cost.ts';
 
 const RETRY_MS = 500;
 const RETRIES_BEFORE_STALL = 3;
 const SILENCE_BEFORE_STALL_MS = 15_000;
 
-type Needs = Pick<Parts, 'ledger' | 'aftermath' | 'snapshots' | 'schemas'>;
+type Needs = Pick<Parts, 'store' | 'ledger' | 'budgets' | 'runLabels' | 'aftermath' | 'snapshots' | 'schemas'>;
 
 /** Commits the call's ending with its signed receipt. Nothing of the ending reaches anyone before that. */
 export async function writeReceipt(call: Passage, ending: Ending, parts: Needs): Promise<Exit> {
   const { record, line } = call;
-  const ended = await (line.dispatched
-    ? keepTrying(call, () => parts.ledger.end(record, ending))
-    : fromStore(parts.ledger.end(record, ending)));
+  const commit = async (): Promise<CallRecord | undefined> => {
+    // Also without a result: an error's text and a late answer are the tool's words too.
+    if (call.outcome) await labelRun(call, parts);
+    return endAndSettle(call, ending, parts);
+  };
+  const ended = await (line.dispatched ? keepTrying(call, commit) : fromStore(commit()));
   if (call.late) {
     void call.late.then(
       async (late) => late && keepAsEvidence(call, await sanitize(call, late, 'execute', parts), parts),

@@ -9,11 +9,14 @@ export interface Hosts<Service> {
   /** Gives `key` an owner if it has none. Fails, saying why, if the owner cannot be reached in time. */
   ownerOf(key: string): Promise<Host<Service>>;
   all(): Service[];
+  /** Those that are stopping too. */
+  linked(): Service[];
   /** `listener` is called when a host has come or gone. */
   watch(listener: () => void): void;
 }
 
 /** For a process that has the store to itself. */
 export function onlyHost<Service>(service: Service): Hosts<Service> {
-  return { ownerOf: async () => ({ service, isCurrent: () => true }), all: () => [service], watch: () => {} };
+  const all = (): Service[] => [service];
+  return { ownerOf: async () => ({ service, isCurrent: () => true }), all, linked: all, watch: () => {} };
 }

@@ -38,6 +38,10 @@ export class Placements<Service> implements Hosts<Service> {
     return [...this.byTerm.values()].map(({ service }) => service);
   }
 
+  linked(): Service[] {
+    return this.candidates().map(({ service }) => service);
+  }
+
   watch(listener: () => void): void {
     this.listeners.push(listener);
   }

@@ -1,4 +1,4 @@
-import type { Builtin } from '@toolgate/catalog';
+import { type Builtin, BUILTIN_DESCRIPTORS } from '@toolgate/catalog';
 import { messageOf } from '@toolgate/contracts';
 import { log } from '@toolgate/telemetry';
 import type { Parts } from '../parts.ts';
@@ -10,7 +10,10 @@ export function followBuiltins({
   snapshots,
 }: Pick<Parts, 'adapters' | 'sessions' | 'snapshots'>): Promise<void> {
   const own = sessions.tools.map(({ descriptor }): Builtin => ({ descriptor, needs: null, host: 'session' }));
-  snapshots.setBuiltins(own);
+  // Until an adapter has spoken, its tools are unavailable. They are not unknown, which would deny their calls.
+  const awaited = BUILTIN_DESCRIPTORS.filter((each) => !own.some(({ descriptor }) => descriptor === each));
+  const needs = 'a tool-adapter, and none has been reached';
+  snapshots.setBuiltins([...awaited.map((descriptor): Builtin => ({ descriptor, needs, host: 'sandbox' })), ...own]);
   return new Promise((described) => {
     const describe = async (): Promise<void> => {
       const tools = await adapters.all()[0]?.describeTools();

@@ -1,4 +1,5 @@
-import { CREDENTIAL_REFERENCE } from '@toolgate/contracts';
+import { isOperators } from '@toolgate/config';
+import { CREDENTIAL_REFERENCE, type EntryName } from '@toolgate/contracts';
 import { endpointOf } from '@toolgate/egress';
 import type { Snapshot } from './snapshots.ts';
 
@@ -13,13 +14,20 @@ export function openReferences(text: string, { secrets, config }: Snapshot, esca
   });
 }
 
-/** A URL from the operator's file with its secrets put in, and the private endpoints that it may reach. */
-export function openUrl(template: string, snapshot: Snapshot): { url: string; allowPrivate: string[] } {
+/** The URL of an entry with its secrets put in, and the private endpoints that it may reach. */
+export function openUrl(
+  template: string,
+  { kind, name }: EntryName,
+  snapshot: Snapshot,
+): { url: string; allowPrivate: string[] } {
   const [, scheme = '', login = '', host = ''] = /^(\w+:\/\/)([^/?#]*@)?([^/?#]*)/.exec(template) ?? [];
   // In a login or a query, a secret is one value. Elsewhere it may be a whole URL or path.
   const isOneValue = (at: number): boolean => at < scheme.length + login.length || template.slice(0, at).includes('?');
   const url = openReferences(template, snapshot, (value, at) => (isOneValue(at) ? encodeURIComponent(value) : value));
   // The operator's own URL is allowed. But a tenant's admin sets secrets, so not if one of them decides the host.
-  const isOperators = host !== '' && !host.includes('${');
-  return { url, allowPrivate: [...(isOperators ? [endpointOf(scheme + host)] : []), ...snapshot.config.allowPrivate] };
+  const isAllowed = isOperators(snapshot.config, kind, name) && host !== '' && !host.includes('${');
+  return {
+    url,
+    allowPrivate: [...(isAllowed ? [endpointOf(scheme + host)] : []), ...snapshot.config.egress.allowPrivate],
+  };
 }

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { type Builtin, Catalog, type Pin, type Pins } from '@toolgate/catalog';
-import { type ConfigRevisions, EMPTY_CONFIG } from '@toolgate/config';
-import { type AppliedConfig, type DiscoveredTool, notFound, Refusal } from '@toolgate/contracts';
-import type { Keys, StoredKey } from '@toolgate/identity';
+import { type ConfigRevisions, EMPTY_CONFIG, resolveConfig } from '@toolgate/config';
+import { type AppliedConfig, type DiscoveredTool, notFound, Refusal, type Role } from '@toolgate/contracts';
+import { isUsable, type Keys, type StoredKey, trustsIssuer } from '@toolgate/identity';
 import { Policy } from '@toolgate/policy';
 import type { Store } from '@toolgate/store';
 import type { Secrets } from '@toolgate/vault';
@@ -78,8 +78,10 @@ export class Snapshots {
     return this.keysByHash.get(hash);
   }
 
-  keyWithId(id: string): StoredKey | undefined {
-    return this.keysById.get(id);
+  /** Whether what was done with a key, or with a token of an issuer, still counts. A token's own expiry does not undo it. */
+  stillTrusts(tenant: string, keyId: string, roles: Role[] = ['agent']): boolean {
+    const key = this.keysById.get(keyId);
+    return key ? isUsable(key) : trustsIssuer(this.of(tenant).config, keyId, tenant, roles);
   }
 
   get isConfirmed(): boolean {
@@ -149,7 +151,7 @@ export class Snapshots {
       sources.pins.changedSince(tenant, since),
     ]);
     const before = this.byTenant.get(tenant);
-    const config = newConfig ?? before?.config ?? EMPTY_CONFIG;
+    const config = newConfig ? resolveConfig(newConfig) : (before?.config ?? EMPTY_CONFIG);
     const sameConfig = before?.config === config ? before : undefined;
     const discovered = before?.discovered ?? new Map();
     const pins = withPins(before?.pins, newPins);
@@ -164,12 +166,7 @@ export class Snapshots {
       secrets:
         sameConfig && newSecrets.length === 0
           ? sameConfig.secrets
-          : new TenantSecrets(
-              (secret) => sources.secrets.open(tenant, secret),
-              config.headerVariables,
-              newSecrets,
-              before?.secrets,
-            ),
+          : new TenantSecrets((secret) => sources.secrets.open(tenant, secret), config, newSecrets, before?.secrets),
       catalog:
         sameConfig && newPins.length === 0
           ? sameConfig.catalog

@@ -39,7 +39,7 @@ export interface UpstreamParts {
 export interface UpstreamSpec {
   tenant: string;
   name: string;
-  config: ServerConfig;
+  reach: string;
   credentials: Credentials;
   /** Secrets that it needs and that are not set. */
   missing: string[];
@@ -76,6 +76,7 @@ export class Upstream {
 
   constructor(
     readonly spec: UpstreamSpec,
+    private config: ServerConfig,
     private readonly parts: UpstreamParts,
   ) {
     const [missing] = spec.missing;
@@ -113,6 +114,13 @@ export class Upstream {
     else if (this.route?.host.isCurrent() === false) this.abandon(this.route);
     else return;
     this.settle(this.attempt);
+  }
+
+  /** Takes an entry that reaches the server as before. Its new names and globs bind the tools that are known. */
+  reconfigure(config: ServerConfig): void {
+    const bindsAlike = isDeepStrictEqual([config.tools, config.autoBind], [this.config.tools, this.config.autoBind]);
+    this.config = config;
+    if (!bindsAlike && this.found) this.settle(this.bind(this.found).catch(() => this.connect()));
   }
 
   /** What the server has said may hold a value that has become a secret only since. */
@@ -166,7 +174,7 @@ export class Upstream {
     for (;;) {
       const host = await parts.registries.ownerOf(`server/${spec.tenant}/${spec.name}`);
       if (this.connectionId !== connectionId) throw new Error('It is no longer wanted.');
-      const launch = openLaunch(spec.config, parts.snapshots.of(spec.tenant));
+      const launch = openLaunch(spec.name, this.config, parts.snapshots.of(spec.tenant));
       const ended = host.service.connect({ connectionId, instanceKey: hashJson([spec, launch]), launch }, onDiscovery);
       // Only now, so that an instance which both routes lead to is not ended in between.
       this.leaveRoute();
@@ -186,18 +194,25 @@ export class Upstream {
   }
 
   private async apply(connectionId: string, { protocolVersion, tools: found, isEcho }: Discovery): Promise<void> {
-    const { tenant, name, config } = this.spec;
-    const { pins, snapshots, signals } = this.parts;
+    const { tenant, name } = this.spec;
     if (this.connectionId !== connectionId) return;
-    if (!isEcho) signals.send('server-up', `${tenant}/${name}`);
-    await pins.bindFromFile(tenant, name, config, this.publishable(found));
-    await snapshots.refresh();
+    if (!isEcho) this.parts.signals.send('server-up', `${tenant}/${name}`);
+    await this.bind(found);
     if (this.connectionId !== connectionId) return;
     this.found = found;
     this.publish(found);
     this.failures = 0;
     this.state = { status: 'up', error: null, stderr: null, protocolVersion };
     if (!isEcho) this.announce();
+  }
+
+  private async bind(found: DiscoveredTool[]): Promise<void> {
+    const { tenant, name } = this.spec;
+    for (let bound: ServerConfig | undefined; bound !== this.config;) {
+      bound = this.config;
+      await this.parts.pins.bindFromFile(tenant, name, bound, this.publishable(found));
+      await this.parts.snapshots.refresh();
+    }
   }
 
   private publishable(found: DiscoveredTool[]): DiscoveredTool[] {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Snapshot } from '../tenants/snapshots.ts';
-import { credentialsOf } from './launch.ts';
+import { credentialsOf, reachOf } from './launch.ts';
 import { Upstream, type UpstreamParts, type UpstreamSpec } from './upstream.ts';
 
 /** Every tenant's servers. Each tenant has instances of its own. */
@@ -20,7 +20,7 @@ export class Upstreams {
     return this.byTenant.get(tenant)?.get(name);
   }
 
-  /** Starts the servers that are new, stops those that are gone, and restarts those whose entry or secrets changed. */
+  /** Starts the servers that are new, stops those that are gone, and restarts those that are to be reached otherwise. */
   follow(snapshot: Snapshot): void {
     if (this.stopped) return;
     const { tenant } = snapshot;
@@ -28,9 +28,16 @@ export class Upstreams {
     const after = new Map<string, Upstream>();
     for (const [name, config] of Object.entries(snapshot.config.mcpServers)) {
       if (!config.enabled) continue;
-      const spec: UpstreamSpec = { tenant, name, config, ...credentialsOf(config, snapshot) };
+      const spec: UpstreamSpec = {
+        tenant,
+        name,
+        reach: reachOf(name, config, snapshot),
+        ...credentialsOf(config, snapshot),
+      };
       const running = before?.get(name);
-      after.set(name, running && isDeepStrictEqual(running.spec, spec) ? running : new Upstream(spec, this.parts));
+      const goesOn = running && isDeepStrictEqual(running.spec, spec);
+      if (goesOn) running.reconfigure(config);
+      after.set(name, goesOn ? running : new Upstream(spec, config, this.parts));
     }
     for (const [name, upstream] of before ?? []) {
       upstream.redactAgain();

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { Readable } from 'node:stream';
 import { type Executor, Label, LIMITS, type Principal, Refusal } from '@toolgate/contracts';
 import { hashText } from '@toolgate/digest';
 import { Capacity, takeOrRefuse, weightOf } from '@toolgate/jobs';
@@ -10,6 +11,7 @@ import { parseInput } from './schema.pipe.ts';
 declare module 'fastify' {
   interface FastifyRequest {
     principal: Principal;
+    takeRoom?: (amount: number) => void;
   }
   interface FastifyContextConfig {
     access?: Access;
@@ -32,7 +34,13 @@ export function labelIn(request: FastifyRequest, name: string): string | undefin
 export function authenticate(executor: Executor, request: FastifyRequest): Promise<Principal> {
   const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
   if (!token) throw new Refusal('unauthenticated', 'Send a key in the header "Authorization: Bearer KEY".');
-  return executor.authenticate({ keyHash: hashText(token), tenant: headerOf(request, 'toolgate-tenant') ?? null });
+  // A key never leaves the gateway. A JWT must, to be verified.
+  const jwt = /^[\w-]+\.[\w-]+\.[\w-]*$/.test(token) ? token : undefined;
+  return executor.authenticate({
+    keyHash: hashText(token),
+    token: jwt,
+    tenant: headerOf(request, 'toolgate-tenant') ?? null,
+  });
 }
 
 /** Decides who may make a request before any of its body is read. A route that declares no access admits nobody. */
@@ -52,21 +60,44 @@ export function admission(
 
     const principal = await authenticate(executor, request);
     if (request.is404) throw new Refusal('not_found', 'There is no such route. /openapi.json lists them all.');
-    if (access === 'operator' ? !principal.operator : !access.includes(principal.role)) {
+    const roles = [principal.role, ...(principal.otherRoles ?? [])];
+    const role = roles.find((each) => (access === 'operator' ? principal.operator : access.includes(each)));
+    if (!role) {
       const needed = access === 'operator' ? "the operator's key" : `a key with the role ${access.join(' or ')}`;
       throw new Refusal('forbidden', `This takes ${needed}, and this key's role is ${principal.role}.`);
     }
-    request.principal = principal;
+    request.principal =
+      role === principal.role ? principal : { ...principal, role, otherRoles: roles.filter((each) => each !== role) };
 
     // People have a share apart from their agents, so that they can still cancel, revoke and approve in a flood.
     const holder = `${principal.tenant} ${principal.role === 'agent'}`;
-    if (!reply.raw.closed)
-      reply.raw.once('close', takeOrRefuse(capacity, 'tenant', holder, weightOf(bytesOf(request))));
+    request.takeRoom = (amount) => {
+      if (!reply.raw.closed) reply.raw.once('close', takeOrRefuse(capacity, 'tenant', holder, amount));
+    };
+    request.takeRoom(weightOf(Math.min(Number(request.headers['content-length'] ?? 0), LIMITS.requestBytes)));
   };
 }
 
-/** A body of unknown length may be as long as any. */
-function bytesOf({ headers }: FastifyRequest): number {
-  const declared = headers['transfer-encoding'] ? Infinity : Number(headers['content-length'] ?? 0);
-  return Math.min(declared, LIMITS.requestBytes);
+/** A body that does not declare its length takes its room as it comes. */
+export async function weighBody(request: FastifyRequest, reply: FastifyReply, body: Readable): Promise<Readable> {
+  const { takeRoom } = request;
+  if (!takeRoom || !request.headers['transfer-encoding']) return body;
+  reply.raw.setMaxListeners(0);
+  async function* weighed(): AsyncGenerator<Buffer> {
+    let bytes = 0;
+    try {
+      for await (const chunk of body.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+        const more = weightOf(bytes + chunk.length) - weightOf(bytes);
+        bytes += chunk.length;
+        if (more > 0) takeRoom?.(more);
+        yield chunk;
+      }
+    } finally {
+      // What is left of a refused body is dropped, so that its sender gets to read the answer.
+      body.resume();
+    }
+  }
+  const counted = Readable.from(weighed(), { objectMode: false });
+  reply.raw.once('close', () => counted.destroy());
+  return counted;
 }

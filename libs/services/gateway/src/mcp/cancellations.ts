@@ -10,7 +10,7 @@ export interface RequestName {
 
 const waiterOf = ({ principal, session, id }: RequestName): { principal: Principal; waiter: string } => ({
   principal,
-  waiter: hashJson([principal.keyId, session, id]),
+  waiter: hashJson([principal.keyId, principal.tenant, principal.subject, principal.user, session, id]),
 });
 
 /** A 2025 client cancels with a message of its own, to any gateway, and may leave the request's connection open. */

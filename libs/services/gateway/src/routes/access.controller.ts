@@ -4,7 +4,9 @@ import {
   type Executor,
   IssuedKey,
   Key,
+  KeyRotation,
   Label,
+  LoginOption,
   Name,
   NewKey,
   NewSecret,
@@ -12,7 +14,8 @@ import {
   type Page,
   pageOf,
   PageQuery,
-  type Principal,
+  Principal,
+  Role,
   Secret,
   Tenant,
 } from '@toolgate/contracts';
@@ -21,6 +24,24 @@ import { Route, Who } from '../http/route.ts';
 @Controller()
 export class AccessController {
   constructor(@Inject(EXECUTOR) private readonly executor: Executor) {}
+
+  @Route('GET', '/v1/me', {
+    summary: 'Who this key or token stands for',
+    access: Role.options,
+    answers: { 200: Principal },
+  })
+  whoAmI(@Who() principal: Principal): Principal {
+    return principal;
+  }
+
+  @Route('GET', '/v1/login', {
+    summary: 'Where people sign in',
+    access: 'public',
+    answers: { 200: pageOf(LoginOption) },
+  })
+  async listLoginOptions(): Promise<Page<LoginOption>> {
+    return { items: await this.executor.loginOptions(), nextCursor: null };
+  }
 
   @Route('POST', '/v1/tenants', { summary: 'Create a tenant', access: 'operator', answers: { 201: Tenant } })
   createTenant(@Who() principal: Principal, @Body({ schema: NewTenant }) { name }: { name: string }): Promise<Tenant> {
@@ -40,6 +61,19 @@ export class AccessController {
   @Route('GET', '/v1/keys', { summary: 'List keys, newest first', access: ['admin'], answers: { 200: pageOf(Key) } })
   listKeys(@Who() principal: Principal, @Query({ schema: PageQuery }) query: PageQuery): Promise<Page<Key>> {
     return this.executor.listKeys({ principal, query });
+  }
+
+  @Route('POST', '/v1/keys/:id/rotation', {
+    summary: 'Issue a key like this one, which ends after the overlap',
+    access: ['admin'],
+    answers: { 201: IssuedKey },
+  })
+  rotateKey(
+    @Who() principal: Principal,
+    @Param('id', { schema: Label }) id: string,
+    @Body({ schema: KeyRotation.prefault({}) }) rotation: KeyRotation,
+  ): Promise<IssuedKey> {
+    return this.executor.rotateKey({ principal, id, rotation });
   }
 
   @Route('DELETE', '/v1/keys/:id', { summary: 'Revoke a key', access: ['admin'], answers: { 204: 'Revoked' } })

@@ -8,8 +8,10 @@ import {
   NewDecision,
   type Page,
   pageOf,
+  PageQuery,
   type Principal,
   type Role,
+  TimedApproval,
 } from '@toolgate/contracts';
 import { z } from 'zod';
 import { Route, Who } from '../http/route.ts';
@@ -53,7 +55,7 @@ export class ApprovalsController {
   }
 
   @Route('POST', '/v1/approvals/:id/decision', {
-    summary: 'Approve or deny. The first decision counts.',
+    summary: 'Approve or deny. One denial ends it; approvals add up until its routes are met.',
     access: ['approver', 'admin'],
     answers: { 200: Approval },
   })
@@ -63,5 +65,26 @@ export class ApprovalsController {
     @Body({ schema: NewDecision }) decision: NewDecision,
   ): Promise<Approval> {
     return this.executor.decide({ principal, id, decision });
+  }
+
+  @Route('GET', '/v1/timed-approvals', {
+    summary: 'List the timed approvals in force',
+    access: READERS,
+    answers: { 200: pageOf(TimedApproval) },
+  })
+  listTimedApprovals(
+    @Who() principal: Principal,
+    @Query({ schema: PageQuery }) query: PageQuery,
+  ): Promise<Page<TimedApproval>> {
+    return this.executor.listTimedApprovals({ principal, query });
+  }
+
+  @Route('DELETE', '/v1/timed-approvals/:id', {
+    summary: 'End a timed approval',
+    access: ['approver', 'admin'],
+    answers: { 204: 'Ended' },
+  })
+  revokeTimedApproval(@Who() principal: Principal, @Param('id', { schema: Label }) id: string): Promise<void> {
+    return this.executor.revokeTimedApproval({ principal, id });
   }
 }

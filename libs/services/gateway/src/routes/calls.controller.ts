@@ -13,8 +13,9 @@ import {
   type Page,
   pageOf,
   type Principal,
+  READS_CALLS,
   type RefusalCode,
-  Role,
+  type Role,
   Run,
   RunQuery,
   WaitQuery,
@@ -28,7 +29,6 @@ import { Route, Who } from '../http/route.ts';
 import { traceIdOf } from '../http/trace-id.ts';
 import { PublicAddress } from '../public-address.ts';
 
-const EVERY_ROLE = Role.options;
 const MAY_STOP: Role[] = ['agent', 'approver', 'admin'];
 const POST_CALLS = { 'http.request.method': 'POST', 'http.route': '/v1/calls' };
 
@@ -68,14 +68,16 @@ export class CallsController {
       });
     const state = await inSpan('POST /v1/calls', { kind: SpanKind.SERVER, parent, attributes: POST_CALLS }, start);
     const call = this.address.withLinks(state);
-    if (call.status === 'denied' && call.error)
-      sendProblem(reply, { code: call.error.code as RefusalCode, message: call.error.message }, call);
-    else void reply.status(isOpen(call.status) ? 202 : 200).send(call);
+    if (call.status !== 'denied' || !call.error) return void reply.status(isOpen(call.status) ? 202 : 200).send(call);
+    const { code, message, retryAt } = call.error;
+    const retryAfterSeconds =
+      retryAt === undefined ? undefined : Math.max(Math.ceil((Date.parse(retryAt) - Date.now()) / 1000), 1);
+    sendProblem(reply, { code: code as RefusalCode, message, retryAfterSeconds }, call);
   }
 
   @Route('GET', '/v1/calls', {
     summary: 'List calls, newest first, without their results',
-    access: EVERY_ROLE,
+    access: READS_CALLS,
     answers: { 200: pageOf(Call) },
   })
   async listCalls(
@@ -88,7 +90,7 @@ export class CallsController {
 
   @Route('GET', '/v1/calls/:id', {
     summary: 'Read a call, or wait for it to end',
-    access: EVERY_ROLE,
+    access: READS_CALLS,
     answers: { 200: Call },
   })
   async getCall(
@@ -130,7 +132,7 @@ export class CallsController {
     return this.executor.eraseCall({ principal, id });
   }
 
-  @Route('GET', '/v1/runs/:id', { summary: 'Read a run', access: EVERY_ROLE, answers: { 200: Run } })
+  @Route('GET', '/v1/runs/:id', { summary: 'Read a run', access: READS_CALLS, answers: { 200: Run } })
   getRun(
     @Who() principal: Principal,
     @Param('id', { schema: Label }) id: string,

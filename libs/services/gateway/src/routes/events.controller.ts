@@ -1,6 +1,14 @@
 import { Controller, Inject, Query, Req, Res } from '@nestjs/common';
 import { ApiHeader } from '@nestjs/swagger';
-import { EventCursor, EventQuery, EXECUTOR, type Executor, GatewayEvent, Refusal, Role } from '@toolgate/contracts';
+import {
+  EventCursor,
+  EventQuery,
+  EXECUTOR,
+  type Executor,
+  GatewayEvent,
+  READS_CALLS,
+  Refusal,
+} from '@toolgate/contracts';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { authenticate, headerOf } from '../http/admission.ts';
 import { Route } from '../http/route.ts';
@@ -38,7 +46,7 @@ export class EventsController {
 
   @Route('GET', '/v1/events', {
     summary: 'Stream events, one to a line as NDJSON, or as server-sent events by Accept',
-    access: Role.options,
+    access: READS_CALLS,
     answers: { 200: GatewayEvent },
   })
   @ApiHeader({ name: 'Last-Event-ID', required: false, description: 'As `cursor`, and before it' })
@@ -51,7 +59,9 @@ export class EventsController {
     const asked =
       parseInput(EventCursor.optional(), headerOf(request, 'last-event-id'), 'Last-Event-ID') ?? query.cursor ?? null;
     const format = request.headers.accept?.includes(SSE.type) ? SSE : NDJSON;
-    const open = this.count(principal.keyId, 1);
+    // Tokens of one issuer share its id.
+    const holder = JSON.stringify([principal.keyId, principal.tenant, principal.subject, principal.user]);
+    const open = this.count(holder, 1);
     try {
       if (open > STREAMS_PER_KEY)
         throw new Refusal('rate_limited', `A key may have ${STREAMS_PER_KEY} event streams open. Close one first.`);
@@ -62,7 +72,7 @@ export class EventsController {
         this.follow(request, reply, cursor, format),
       );
     } finally {
-      this.count(principal.keyId, -1);
+      this.count(holder, -1);
     }
   }
 

@@ -6,7 +6,7 @@ export type ApprovalRequested = Extract<GatewayEvent, { type: 'ToolApprovalReque
 export interface Notice {
   title: string;
   lines: string[];
-  url: string;
+  url?: string;
 }
 
 /** It leaves the arguments out: a channel has more readers than approvers, and a decision rests on the exact request. */
@@ -30,5 +30,21 @@ export function approvalNotice({
       `It expires at ${expiresAt}. To read and decide it: toolgate approve ${approvalId}`,
     ],
     url,
+  };
+}
+
+export function accessNotice({
+  agent,
+  user,
+  server,
+  tenant,
+  requestId,
+}: Extract<GatewayEvent, { type: 'AccessRequest' }>): Notice {
+  return {
+    title: `Access requested: ${server}`,
+    lines: [
+      `${user ?? agent} asks for access to the server ${server}, in tenant ${tenant}.`,
+      `To read the request: toolgate access. To grant it: toolgate access approve ${requestId}`,
+    ],
   };
 }

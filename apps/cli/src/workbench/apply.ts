@@ -1,0 +1,54 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type ConfigChange, DEFAULT_TENANT, isJsonObject } from '@toolgate/contracts';
+import { connect } from '../connect.ts';
+import { print, shorten, visible } from '../output.ts';
+import { globals } from '../program.ts';
+import { canAsk, confirm } from '../prompt.ts';
+import { readFiles } from './offline.ts';
+
+const MOST_CHARS = 300;
+
+/** A line for each value that goes and each that comes, as deep in the entry as they differ. */
+function differences(path: string, before: unknown, after: unknown): string[] {
+  if (isDeepStrictEqual(before, after)) return [];
+  if (isJsonObject(before) && isJsonObject(after)) {
+    const keys = new Set([...Object.keys(before), ...Object.keys(after)]);
+    return [...keys].flatMap((key) => differences(`${path}.${key}`, before[key], after[key]));
+  }
+  const only = before === undefined ? after : after === undefined ? before : undefined;
+  if (isJsonObject(only) && JSON.stringify(only).length > MOST_CHARS)
+    return differences(path, before ?? {}, after ?? {});
+  const line = (sign: string, value: unknown): string[] => {
+    const json = JSON.stringify(value);
+    return value === undefined ? [] : [`${sign} ${path}: ${path.endsWith('.archive') ? shorten(json, 40) : json}`];
+  };
+  return [...line('-', before), ...line('+', after)];
+}
+
+function describe({ tenant, kind, name, before, after, note }: ConfigChange): string[] {
+  const path = `${tenant === DEFAULT_TENANT ? '' : `[${tenant}] `}${kind}/${name}`;
+  return [...(note ? [`~ ${path}: ${note}`] : []), ...differences(path, before, after)];
+}
+
+export async function applyConfig(
+  files: string[],
+  { dryRun = false, yes = false }: { dryRun?: boolean; yes?: boolean },
+): Promise<void> {
+  // The server fills in its own variables, as it would at a start, so none of this shell's is sent.
+  const tenants = Object.fromEntries(
+    Object.entries(readFiles(files)).map(([name, layer]) => [name, { ...layer, variables: {} }]),
+  );
+  const client = connect();
+  const { changes, basis } = await client.applyConfig({ tenants, dryRun: true });
+  if (changes.length > 0)
+    (globals().json ? console.error : console.log)(changes.flatMap(describe).map(visible).join('\n'));
+  if (!dryRun) {
+    if (changes.length > 0 && canAsk && !yes && !(await confirm('Apply these changes?')))
+      throw new Error('Nothing was applied.');
+    await client.applyConfig({ tenants, dryRun: false, basis });
+  }
+  const count = changes.length === 1 ? '1 entry' : `${changes.length} entries`;
+  print({ changes, applied: !dryRun }, () =>
+    changes.length === 0 ? 'No entry changes.' : `${count} ${dryRun ? 'would change' : 'changed'}.`,
+  );
+}

@@ -1,0 +1,6 @@
+# An overlay: toolgate serve --config toolgate.yaml --config production.yaml
+
+environment: production
+
+budgets:
+  refunds: { limit: 500000 }

@@ -1,0 +1,102 @@
+import {
+  CheckedTenantView,
+  type ConfigEntry,
+  type ConfigLayer,
+  documentOf,
+  entryKey,
+  type EntryName,
+  isJsonObject,
+  isListKind,
+  type JsonObject,
+  kindAt,
+  OPERATOR_KINDS,
+  placeOf,
+  Refusal,
+  TenantView,
+} from '@toolgate/contracts';
+import { builtinProblems } from './builtin-settings.ts';
+import { check } from './problems.ts';
+import { invalidConfig } from './resolve.ts';
+import type { Problem } from './source.ts';
+import { expandVariables } from './variables.ts';
+
+const MOST_ENTRIES = 10_000;
+const MOST_CHARS = 16 * 1024 * 1024;
+
+/** Each of these reaches into the host, so only the operator may set it. */
+const OPERATORS_FIELDS: [
+  kind: string,
+  name: string | undefined,
+  isSet: (value: JsonObject) => boolean,
+  what: string,
+][] = [
+  ['mcpServers', undefined, (server) => 'command' in server, 'add a server that runs on the host'],
+  ['audit', 'checkpoints', (checkpoints) => 'file' in checkpoints, 'name a file on the host'],
+  ['notify', 'desktop', () => true, "notify the host's desktop"],
+];
+
+export function problemsIn({ entries, variables }: ConfigLayer): Problem[] {
+  const expanded = expandVariables(documentOf(entries), variables);
+  if (expanded.problems.length > 0) return expanded.problems;
+  const { data, problems } = check(TenantView, expanded.value);
+  return data ? [...check(CheckedTenantView, expanded.value).problems, ...builtinProblems(data)] : problems;
+}
+
+function checkChangeable(layer: ConfigLayer, { kind, name }: EntryName): void {
+  const { source, lines } = layer.entries.find((entry) => entry.kind === kind && entry.name === name) ?? {};
+  if (OPERATOR_KINDS.includes(kind)) throw new Refusal('read_only', `Only the config file sets ${kind}.`);
+  if (source === 'file')
+    throw new Refusal('read_only', `The config file declares this entry, at ${lines?.['']}. Change it there.`);
+  const own = kindAt([...placeOf(kind), name]);
+  if (own) throw new Refusal('invalid_request', `Set each of those by its name, as /v1/config/${own}/NAME.`);
+}
+
+/** An entry that has lost what it names, by a change of the file, stands in the way of no other change. */
+function refuseNewProblems(before: ConfigLayer, after: ConfigLayer): ConfigLayer {
+  const problems = problemsIn(after);
+  if (problems.length === 0) return after;
+  const signOf = ({ path, message }: Problem): string =>
+    JSON.stringify([path.filter((step) => typeof step !== 'number'), message.split('.')[0]]);
+  const known = new Set(problemsIn(before).map(signOf));
+  const added = problems.filter((problem) => !known.has(signOf(problem)));
+  if (added.length > 0) throw invalidConfig(added);
+  return after;
+}
+
+/** The layer with an entry that comes through the API. */
+export function withEntry(layer: ConfigLayer, given: ConfigEntry): ConfigLayer {
+  const { kind, name, source } = given;
+  checkChangeable(layer, given);
+  const fields = isJsonObject(given.value) ? given.value : {};
+  const invalid = (detail: string): Refusal => new Refusal('invalid_request', detail);
+  if (name === '__proto__') throw invalid('Choose another name.');
+  if (isListKind(kind) && (fields.name ?? name) !== name)
+    throw invalid('The name in the body is not the one in the path.');
+  if (kind === 'bundles' && 'file' in fields) throw invalid('Send the bundle itself, in base64, as archive.');
+  if (JSON.stringify(given.value).includes('${env:'))
+    throw invalid("${env:NAME} is expanded only in the operator's file. Store a secret, and write ${secret:NAME}.");
+  const barred = OPERATORS_FIELDS.find((field) => field[0] === kind && (field[1] ?? name) === name && field[2](fields));
+  if (barred && source !== 'operator') throw new Refusal('forbidden', `Only the operator may ${barred[3]}.`);
+
+  const entry = isListKind(kind) && isJsonObject(given.value) ? { ...given, value: { name, ...fields } } : given;
+  const entries = [...new Map([...layer.entries, entry].map((each) => [entryKey(each), each])).values()];
+  const added = entries.filter((each) => each.source !== 'file');
+  if (added.length > MOST_ENTRIES || JSON.stringify(added).length > MOST_CHARS)
+    throw new Refusal('too_large', 'A tenant may have 10,000 entries from the API, of 16 MiB in all. Delete some.');
+  return refuseNewProblems(layer, { ...layer, entries });
+}
+
+export function withoutEntry(layer: ConfigLayer, name: EntryName): ConfigLayer {
+  checkChangeable(layer, name);
+  return refuseNewProblems(layer, {
+    ...layer,
+    entries: layer.entries.filter((entry) => entryKey(entry) !== entryKey(name)),
+  });
+}
+
+/** The layer with another file's entries. The API's stay, but for those that the file now declares. */
+export function withFile(layer: ConfigLayer, file: ConfigLayer): ConfigLayer {
+  const declared = new Set(file.entries.map(entryKey));
+  const kept = layer.entries.filter((entry) => entry.source !== 'file' && !declared.has(entryKey(entry)));
+  return { ...file, entries: [...file.entries.map((entry): ConfigEntry => ({ ...entry, source: 'file' })), ...kept] };
+}

@@ -1,0 +1,56 @@
+import { isDeepStrictEqual } from 'node:util';
+import {
+  type ConfigChange,
+  type ConfigEntry,
+  type ConfigLayer,
+  entryKey,
+  isJsonObject,
+  type ShownEntry,
+} from '@toolgate/contracts';
+import { hashJson } from '@toolgate/digest';
+
+const HIDDEN = '[set by the operator]';
+
+/** The fields in which an operator may have written a token or a path of the host. */
+const OPERATORS_TEXT: Partial<Record<ConfigEntry['kind'], string[]>> = {
+  mcpServers: ['command', 'args', 'env', 'cwd', 'url', 'headers'],
+  webhooks: ['url', 'secret'],
+  notify: ['smtp'],
+  audit: ['file'],
+  bundles: ['file'],
+};
+
+function masked({ kind, value }: ConfigEntry): unknown {
+  if (!isJsonObject(value)) return kind === 'notify' && typeof value === 'string' ? HIDDEN : value;
+  const hidden = OPERATORS_TEXT[kind] ?? [];
+  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, hidden.includes(key) ? HIDDEN : field]));
+}
+
+/** For the file's entries it covers only what a tenant's admin sees, so that it confirms no guess at the rest. */
+export function etagOf(entry: ConfigEntry): string {
+  return `"${hashJson([entry.source === 'file' ? masked(entry) : entry.value]).slice(-32)}"`;
+}
+
+export function shownEntry(entry: ConfigEntry, toOperator: boolean): ShownEntry {
+  const { kind, name, source, lines } = entry;
+  const value = toOperator || source === 'admin' ? entry.value : masked(entry);
+  return { kind, name, value, source, etag: etagOf(entry), at: lines?.[''] ?? null };
+}
+
+export function changesBetween(tenant: string, before: ConfigLayer, after: ConfigLayer): ConfigChange[] {
+  const [old, now] = [before, after].map(({ entries }) => new Map(entries.map((entry) => [entryKey(entry), entry])));
+  const renewed = Object.keys(after.variables).filter((name) => after.variables[name] !== before.variables[name]);
+  const hasMoved = before.folder !== null && after.folder !== null && before.folder !== after.folder;
+
+  return [...new Map([...(old ?? []), ...(now ?? [])])].flatMap(([key, { kind, name }]): ConfigChange[] => {
+    const [was, is] = [old?.get(key), now?.get(key)];
+    const change = { tenant, kind, name, before: was?.value, after: is?.value };
+    if (was && is && was.source !== is.source)
+      return [{ ...change, note: 'The file takes this entry over from the API.' }];
+    if (!isDeepStrictEqual(was?.value, is?.value)) return [change];
+    const variable = renewed.find((each) => JSON.stringify(is?.value).includes(`\${env:${each}}`));
+    if (variable) return [{ ...change, note: `The value of ${variable} has changed.` }];
+    const usesFolder = kind === 'mcpServers' && isJsonObject(is?.value) && 'command' in is.value;
+    return hasMoved && usesFolder ? [{ ...change, note: "The file's folder has changed." }] : [];
+  });
+}

@@ -1,0 +1,30 @@
+import type { CallRecord, Charge, Ending } from '@toolgate/ledger';
+import { reportedUsage } from '@toolgate/limits';
+import type { Parts } from '../parts.ts';
+import type { Passage } from './passage.ts';
+
+/** A call costs what its tool reports, or else what it reserved. Only one that is known to have done nothing is free. */
+function settledCharges({ record, pricing, outcome }: Passage, { status, code, result }: Ending): Charge[] {
+  const didNothing = outcome === undefined || outcome === 'failed' || (status === 'failed' && code === 'tool_error');
+  return (record.charges ?? []).map(({ key, amount }) => {
+    const price = pricing?.prices.find((each) => each.key === key);
+    return { key, amount: (price && reportedUsage(price, result)) ?? (didNothing ? 0 : amount) };
+  });
+}
+
+/** Ends the call, and in the same commit corrects its budgets. */
+export function endAndSettle(
+  call: Passage,
+  ending: Ending,
+  { store, ledger, budgets }: Pick<Parts, 'store' | 'ledger' | 'budgets'>,
+): Promise<CallRecord | undefined> {
+  const { record } = call;
+  const { charges: reserved = [] } = record;
+  const charges = settledCharges(call, ending);
+  if (charges.every(({ amount }, at) => amount === reserved[at]?.amount)) return ledger.end(record, ending);
+  return store.prisma.$transaction(async (transaction) => {
+    const ended = await ledger.end({ ...record, charges }, ending, transaction);
+    if (ended) await budgets.settle(transaction, reserved, charges);
+    return ended;
+  });
+}
