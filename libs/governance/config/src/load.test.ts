@@ -170,7 +170,16 @@ describe('a key that is not implemented is never ignored, even when empty', () =
   });
 });
 
-test.each(['audit.md', 'config.md', 'events.md', 'policy.md'])('the examples in docs/%s load', (page) => {
+test.each([
+  'approvals.md',
+  'audit.md',
+  'config.md',
+  'events.md',
+  'identity.md',
+  'limits.md',
+  'policy.md',
+  'sanitizer.md',
+])('the examples in docs/%s load', (page) => {
   const examples = [...read(`../../../../docs/${page}`).matchAll(/^```yaml\r?\n(.*?)^```/gms)];
   expect(examples.length).toBeGreaterThan(0);
   for (const [, example] of examples) expect(load(example)).toHaveProperty('default');

@@ -4,7 +4,7 @@ import type { Prisma, Row, Store, Transaction } from '@toolgate/store';
 import { LRUCache } from 'lru-cache';
 
 /** How long a run is used from memory, and so how exactly its idle time is known. */
-const CACHE_MS = 60_000;
+const CACHE_MS = 10 * 60_000;
 const IDLE_HOURS = 12;
 
 /** Tells a run from every other, across tenants and callers. */
