@@ -118,6 +118,21 @@ describe('refunds, from the config alone', () => {
     await admin.deleteConfig('auto', 'everything');
   });
 
+  test("an admin gets past the operator's route neither by a group of an approver's name nor by a higher class", async () => {
+    const admin = await toolgate.as('admin', 'mallory');
+    await toolgate.admin.putConfig('routes', 'named', {
+      tools: ['mcp_fx_write'],
+      classes: ['shared-write'],
+      approvers: ['sam'],
+    });
+    await admin.putConfig('groups', 'sam', { members: ['mallory'] });
+    await admin.bindTool('fx', { tool: 'write', class: 'publication' });
+    const held = await agent.call({ tool: 'mcp_fx_write' });
+
+    expect((await refusalOf(toolgate.decide(held, 'approve', admin))).code).toBe('forbidden');
+    expect((await approve(held, 'sam')).status).toBe('approved');
+  });
+
   test('a route that is added while a call is held must be met too', async () => {
     const held = await agent.call({ tool: 'mcp_fx_send', arguments: { mark: 'rerouted' } });
     await toolgate.admin.putConfig('routes', 'external', { classes: ['external'], approvers: ['kim'] });

@@ -128,9 +128,9 @@ describe('/v1/config', () => {
 
     await toolgate.admin.putConfig('mcpServers', 'inner', entry);
     await expect.poll(() => outcomeOf(agent.call({ tool: 'mcp_inner_look' }))).toBe('succeeded');
-    await admin.putConfig('mcpServers', 'inner', entry);
-    expect(await outcomeOf(agent.call({ tool: 'mcp_inner_look' }))).toBe('failed');
-    await admin.deleteConfig('mcpServers', 'inner');
+    expect((await refusalOf(admin.putConfig('mcpServers', 'inner', entry))).code).toBe('read_only');
+    expect((await refusalOf(admin.deleteConfig('mcpServers', 'inner'))).code).toBe('read_only');
+    await toolgate.admin.deleteConfig('mcpServers', 'inner');
     await upstream.stop();
   });
 
@@ -148,7 +148,7 @@ describe('/v1/config', () => {
   test('what is still named cannot be deleted', async () => {
     await admin.putConfig('groups', 'needed', {});
     await admin.putConfig('grants', 'needy', { server: 'vault', group: 'needed' });
-    expect((await refusalOf(admin.deleteConfig('groups', 'needed'))).detail).toContain('grants.needy.group');
+    expect((await refusalOf(admin.deleteConfig('groups', 'needed'))).detail).toContain('grants/needy still names it');
   });
 
   test('a built-in tool is turned off, tightened and reset, for one tenant', async () => {
@@ -159,7 +159,7 @@ describe('/v1/config', () => {
       'tool_not_permitted',
       'succeeded',
     ]);
-    await admin.putConfig('builtinTools', 'session_status', { forceApproval: true });
+    await toolgate.admin.putConfig('builtinTools', 'session_status', { forceApproval: true });
     expect(await status()).toBe('awaiting_approval');
     await toolgate.cli(['tools', 'reset', 'session_status']);
     expect(await status()).toBe('succeeded');
@@ -291,7 +291,7 @@ describe.skipIf(!hasOpa)('a bundle', () => {
       detail: expect.stringContaining('could not decide'),
     });
     expect(await outcomeOf(echo({}))).toBe('succeeded');
-    await admin.deleteConfig('bundles', 'acme');
+    await toolgate.admin.deleteConfig('bundles', 'acme');
   });
 
   test('that needs a missing built-in is refused by its name', async () => {
@@ -337,6 +337,27 @@ describe('config apply', () => {
     expect(await outcomeOf(echo({ mark: 'still' }))).toBe('succeeded');
   });
 
+  test("the API's entries cannot stop a file, and one that the file orphans excuses no other", async () => {
+    const acme = await toolgate.as('admin', 'pat', { tenant: 'acme' });
+    const apply = (tenant) =>
+      json('config', 'apply', 'toolgate.yaml', write('acme.yaml', { tenants: { acme: tenant } }));
+    await apply({ mcpServers: { old: { command: 'true', enabled: false } } });
+    await acme.putConfig('rules', 'keep', { tools: ['group:mcp:old'], effect: 'deny' });
+    await acme.putConfig('patterns', 'own', 'own-[0-9]+');
+    const patterns = Object.fromEntries(Array.from({ length: 50 }, (_, n) => [`p${n}`, `p${n}-[0-9]+`]));
+
+    const { changes } = await apply({ sanitizer: { patterns } });
+    expect(changes.find(({ name }) => name === 'keep').note).toContain('now names an unknown group');
+    expect(
+      (await refusalOf(acme.putConfig('rules', 'typo', { tools: ['group:runtme'], effect: 'deny' }))).detail,
+    ).toContain('unknown group');
+    expect((await refusalOf(acme.putConfig('patterns', 'more', 'more-[0-9]+'))).detail).toContain('at most 50');
+    await acme.putConfig('groups', 'unrelated', {});
+    for (const entry of ['rules/keep', 'patterns/own', 'groups/unrelated'])
+      await acme.deleteConfig(...entry.split('/'));
+    await json('config', 'apply');
+  });
+
   test("an export has the API's entries, which outlast a restart until the file takes them over", async () => {
     await admin.putConfig('agents', 'late', { deny: ['mcp_fx_echo'] });
     await toolgate.restart();
@@ -346,7 +367,9 @@ describe('config apply', () => {
     expect(parse(stdout)).toMatchObject({ ...base(), agents: { coder: {}, late: { deny: ['mcp_fx_echo'] } } });
     writeFileSync(toolgate.configFile, stdout);
     const { changes } = await json('config', 'apply');
-    expect(new Set(changes.map(({ note }) => note))).toEqual(new Set(['The file takes this entry over from the API.']));
+    expect(new Set(changes.map(({ note }) => note))).toEqual(
+      new Set([expect.stringContaining("over from a tenant's admin")]),
+    );
     expect([(await refusalOf(admin.deleteConfig('agents', 'late'))).code, timesRun(toolgate, 'late')]).toEqual([
       'read_only',
       0,

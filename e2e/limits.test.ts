@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { refusalOf, timesRun } from './support/answers.js';
 import { effectsServer } from './support/effects.js';
+import { connectClient, OLD_CLIENT } from './support/mcp-clients.js';
 import { Toolgate } from './support/toolgate.js';
 
 let toolgate;
@@ -106,6 +107,18 @@ describe('budgets', () => {
     await use(-50);
     await use('many');
     expect([await agent.used(), await outcomeOf(use(1))]).toEqual([207, 'budget_exhausted']);
+  });
+
+  test('usage counts even if its result is withheld', async () => {
+    const agent = await limited('budgets', {
+      cost: { usage: 'structuredContent.tokens', reserve: 1 },
+      limit: 9,
+      per: 'ever',
+    });
+    const { error } = await call(agent, 'fx_look', {
+      reply: { result: { content: 'no list', structuredContent: { tokens: 50 } } },
+    });
+    expect([error.code, await agent.used()]).toEqual(['invalid_result', 50]);
   });
 
   test('a call that one budget refuses takes nothing from another', async () => {
@@ -235,6 +248,27 @@ describe('run labels', () => {
     ]);
     await toolgate.decide(held);
     expect([(await agent.ended(held)).status, timesRun(toolgate, 'leak')]).toEqual(['succeeded', 1]);
+  });
+
+  test('a route that is added while labels hold a call must be met too', async () => {
+    await Promise.all(['echo', 'look'].map((tool) => inRun('routed', tool)));
+    const held = await inRun('routed', 'write');
+    await toolgate.admin.putConfig('routes', 'late', { classes: ['external'], count: 2 });
+    onTestFinished(() => toolgate.admin.deleteConfig('routes', 'late'));
+    await toolgate.decide(held);
+    expect((await agent.ended(held)).error.code).toBe('policy_denied');
+  });
+
+  test("a model cannot fetch another run's result, which would come without its label", async () => {
+    const { id } = await inRun('source', 'look');
+    const waitIn = async (headers) =>
+      (await connectClient(OLD_CLIENT, toolgate, agent, headers)).call('toolgate_wait', { callId: id });
+    const results = [
+      await waitIn({ 'toolgate-run': 'source' }),
+      await waitIn({ 'toolgate-run': 'other' }),
+      await waitIn({}),
+    ];
+    expect(results.map(({ isError = false }) => isError)).toEqual([false, true, true]);
   });
 
   test('a read that labels have raised is not made uncertain by that', async () => {

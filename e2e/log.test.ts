@@ -136,7 +136,14 @@ test("each tenant has a log of its own, with its admin changes and none of a sec
     'acme admin key.revoke ada',
   ]);
   expect(entries[2]).toMatchObject({ via: admin.keyId, details: { name: 'token', version: 1 } });
-  expect(entries[4].details).toEqual({ keyId, role: 'agent', subject: 'bot', user: null, expiresAt: null });
+  expect(entries[4].details).toEqual({
+    keyId,
+    role: 'agent',
+    subject: 'bot',
+    user: null,
+    runId: null,
+    expiresAt: null,
+  });
   expect((await admin.listEntries({ limit: 2 })).items).toMatchObject([
     { index: 5, action: 'key.revoke' },
     { index: 4 },

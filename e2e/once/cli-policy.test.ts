@@ -51,6 +51,7 @@ describe('policy test', () => {
   test.for([
     [[{ agent: 'a', tool: 'mcp_fx_pya', expect: 'deny' }], 'binds no such tool'],
     [[{ agent: 'a', tool: 'exec', expect: 'denied' }], 'cases.yaml:4:5: cases[0].expect.verdict must be one of'],
+    [[{ agent: 'a', groups: ['develpers'], tool: 'exec', expect: 'deny' }], 'no group "develpers"'],
     [[], 'cases must not be empty'],
   ])('the cases %j cannot pass', async ([cases, message]) => {
     writeFileSync(join(toolgate.folder, 'cases.yaml'), stringify({ cases }));
@@ -69,6 +70,22 @@ describe('config check', () => {
       ),
     ]);
     expect((await toolgate.cli(['config', 'check', '--strict'])).code).toBe(1);
+  });
+
+  test('warns of names that match no tool, and of routes that cannot be met or that nothing leads to', async () => {
+    const idle = {
+      permissions: { deny: ['exce', 'mcp_pay_unknown'] },
+      mcpServers: { pay: { url: 'https://pay.test', tools: { refund: { class: 'shared-write' } } } },
+      approvals: { routes: [{ tools: ['mcp_pay_refund', 'refund'], approvers: ['finanse'], count: 2 }] },
+    };
+    writeFileSync(join(toolgate.folder, 'idle.yaml'), stringify(idle));
+    expect(JSON.parse((await offline('config', 'check', 'idle.yaml', '--json')).stdout).warnings).toEqual([
+      'idle.yaml:2: "exce" matches no tool',
+      'idle.yaml:13: "refund" matches no tool',
+      'idle.yaml:13: route "route-1" takes 2, and can be met only by: finanse',
+      'idle.yaml:13: route "route-1" names mcp_pay_refund, which nothing gates, so its calls run unapproved',
+    ]);
+    expect((await offline('config', 'check', example('toolgate.yaml'), '--strict')).code).toBe(0);
   });
 
   test('says what it cannot check without a server, and fails on a fault', async () => {

@@ -213,6 +213,7 @@ describe('keys, secrets and tenants', () => {
     expect(listed).toEqual({
       ID: expect.stringMatching(/^key_/),
       ROLE: 'auditor',
+      RUN: '-',
       SUBJECT: 'ida',
       USER: '-',
       STATE: 'active',

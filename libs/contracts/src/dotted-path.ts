@@ -2,7 +2,7 @@ import { isJsonObject, type JsonObject } from './json.ts';
 
 /**
  * Follows a dotted path into every element of an array, and into keys that have dots of their own. `hasGaps` says that
- * some element on the way lacks the rest of the path.
+ * the tool may read something else there: an element on the way lacks the rest, or a key with a dot stands in for it.
  */
 export function valuesAt(root: unknown, path: string): { found: unknown[]; hasGaps: boolean } {
   const found: unknown[] = [];
@@ -18,10 +18,15 @@ export function valuesAt(root: unknown, path: string): { found: unknown[]; hasGa
     }
     if (!Array.isArray(node) && !isJsonObject(node)) return;
     const fields = node as JsonObject;
-    if (Object.hasOwn(fields, rest)) found.push(fields[rest]);
+    const has = (key: string): boolean => {
+      const isThere = Object.hasOwn(fields, key);
+      hasGaps ||= isThere && key.includes('.');
+      return isThere;
+    };
+    if (has(rest)) found.push(fields[rest]);
     for (let dot = rest.indexOf('.'); dot >= 0; dot = rest.indexOf('.', dot + 1)) {
       const key = rest.slice(0, dot);
-      if (Object.hasOwn(fields, key)) collect(fields[key], rest.slice(dot + 1));
+      if (has(key)) collect(fields[key], rest.slice(dot + 1));
     }
   };
   collect(root, path);

@@ -11,6 +11,7 @@ export * from './config/entries.ts';
 export * from './config/issuers.ts';
 export * from './config/limits.ts';
 export * from './config/permissions.ts';
+export { toolLists } from './config/references.ts';
 export * from './config/rules.ts';
 export * from './config/sanitizer.ts';
 export * from './config/servers.ts';

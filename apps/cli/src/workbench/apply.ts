@@ -27,7 +27,12 @@ function differences(path: string, before: unknown, after: unknown): string[] {
 
 function describe({ tenant, kind, name, before, after, note }: ConfigChange): string[] {
   const path = `${tenant === DEFAULT_TENANT ? '' : `[${tenant}] `}${kind}/${name}`;
-  return [...(note ? [`~ ${path}: ${note}`] : []), ...differences(path, before, after)];
+  const lines = differences(path, before, after);
+  if (note === undefined) return lines;
+  return [
+    `~ ${path}: ${note}`,
+    ...(lines.length > 0 ? lines : differences(path, undefined, after).map((line) => line.replace('+', ' '))),
+  ];
 }
 
 export async function applyConfig(

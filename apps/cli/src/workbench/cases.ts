@@ -1,11 +1,11 @@
 import { dirname, resolve } from 'node:path';
-import { loadCases } from '@toolgate/config';
+import { loadCases, resolveConfig } from '@toolgate/config';
 import type { Explanation, PolicyCase } from '@toolgate/contracts';
 import { NO_SUCH_TOOL } from '@toolgate/explain';
 import { describeExplanation } from '../explanation.ts';
 import { print, visible } from '../output.ts';
-import { DEFAULT_CONFIG } from '../program.ts';
-import { explainAll, readFiles } from './offline.ts';
+import { DEFAULT_CONFIG, globals } from '../program.ts';
+import { explainAll, layerOf, readFiles } from './offline.ts';
 
 interface Result {
   name: string;
@@ -29,6 +29,12 @@ function failuresOf({ expect }: PolicyCase, explanation: Explanation): string[] 
 async function resultsOf(file: string, given: string[] | undefined): Promise<Result[]> {
   const { config, tenant, cases } = loadCases(file);
   const tenants = readFiles(given ?? (config ?? [DEFAULT_CONFIG]).map((name) => resolve(dirname(file), name)));
+  const { groups } = resolveConfig(layerOf(tenants, globals().tenant ?? tenant));
+  for (const each of cases) {
+    const unknown = each.groups?.find((group) => !Object.hasOwn(groups, group));
+    if (unknown !== undefined)
+      throw new Error(`${each.at}: the config has no group "${unknown}", so it would count for nothing.`);
+  }
   const questions = cases.map(({ runLabels, ...call }) => ({
     ...call,
     exposure: new Set(runLabels).size === 2 ? 'untrusted content and private data' : undefined,

@@ -2,7 +2,7 @@ import { BUILTIN_DESCRIPTORS, fullName } from '@toolgate/catalog';
 import { allPages } from '@toolgate/client';
 import { resolveConfig, sourceOf } from '@toolgate/config';
 import { type ConfigLayer, messageOf } from '@toolgate/contracts';
-import { type DescribedTool, unreadArguments } from '@toolgate/explain';
+import { type DescribedTool, idleEntries, unreadArguments } from '@toolgate/explain';
 import { connect } from '../connect.ts';
 import { print, visible } from '../output.ts';
 import { readFiles, withBundles } from './offline.ts';
@@ -48,8 +48,7 @@ async function checkTenant(tenant: string, layer: ConfigLayer, report: Report): 
     inputSchema,
   }));
   const servers = Object.keys(config.mcpServers).filter((name) => config.mcpServers[name]?.enabled);
-  const hasReaders = config.rules.length + config.approvals.auto.length + Object.keys(config.budgets).length > 0;
-  if (servers.length > 0 && hasReaders) {
+  if (servers.length > 0) {
     try {
       const known = await upstreamTools(tenant);
       tools.push(...servers.flatMap((name) => known.get(name) ?? []));
@@ -61,7 +60,7 @@ async function checkTenant(tenant: string, layer: ConfigLayer, report: Report): 
       );
     }
   }
-  for (const { text, cause } of unreadArguments(config, tools))
+  for (const { text, cause } of [...unreadArguments(config, tools), ...idleEntries(config, tools)])
     report.warnings.push(`${sourceOf(config, cause)}: ${text}`);
 }
 

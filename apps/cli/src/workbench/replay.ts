@@ -1,4 +1,5 @@
-import { durationBetween, milliseconds, type ReplayedCall } from '@toolgate/contracts';
+import { expandVariables } from '@toolgate/config';
+import { documentOf, durationBetween, milliseconds, type ReplayedCall } from '@toolgate/contracts';
 import { connect } from '../connect.ts';
 import { summaryOf } from '../explanation.ts';
 import { callerName, print, visible } from '../output.ts';
@@ -37,11 +38,15 @@ export async function replay(files: string[], since: string): Promise<void> {
   const tenants = readFiles(files);
   const client = connect();
   const layer = layerOf(tenants, (await client.whoAmI()).tenant);
+  // Only the variables that decide calls are sent. Those for servers are mostly tokens.
+  const { variables, problems } = expandVariables(documentOf(layer.entries), {}, true);
+  for (const [name, value] of Object.entries(layer.variables))
+    if (problems.some(({ message }) => message.includes(`\${env:${name}}`))) variables[name] = value;
   const from = new Date(Date.now() - milliseconds(since)).toISOString();
   const total = { decided: 0, erased: 0, changes: [] as ReplayedCall[] };
   let cursor: string | undefined;
   do {
-    const page = await client.replay({ config: layer, from, cursor });
+    const page = await client.replay({ config: { ...layer, variables }, from, cursor });
     total.decided += page.decided;
     total.erased += page.erased;
     total.changes.push(...page.items);

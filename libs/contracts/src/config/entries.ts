@@ -57,11 +57,12 @@ export const ConfigEntry = z.strictObject({
   name: Label,
   value: z.unknown().describe('As it was written: without defaults, and with its placeholders'),
   source: z.enum(['file', 'operator', 'admin']).describe('The file, or who set it through the API'),
+  version: z.string().optional().describe('New each time that the API sets it'),
   lines: z.record(z.string(), z.string()).optional().describe('FILE:LINE of the entry, and of paths within it'),
 });
 export type ConfigEntry = z.infer<typeof ConfigEntry>;
 
-export const ShownEntry = ConfigEntry.omit({ lines: true })
+export const ShownEntry = ConfigEntry.omit({ lines: true, version: true })
   .extend({ etag: z.string(), at: z.string().nullable().describe('FILE:LINE') })
   .meta({ id: 'ConfigEntry' });
 export type ShownEntry = z.infer<typeof ShownEntry>;
@@ -71,7 +72,9 @@ export type EntryQuery = z.infer<typeof EntryQuery>;
 
 /** One tenant's entries, with what the file's need beside them. */
 export const ConfigLayer = z.strictObject({
-  entries: z.array(ConfigEntry),
+  entries: z.array(
+    ConfigEntry.refine(({ kind, name }) => !kindAt([...placeOf(kind), name]), 'is a kind, and no entry'),
+  ),
   folder: z.string().nullable().describe("What the file's relative paths are relative to"),
   variables: z.record(z.string(), z.string()).describe("The values of the file's ${env:NAME}"),
 });

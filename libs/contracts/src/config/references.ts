@@ -6,6 +6,7 @@ import type { TenantConfig } from './config.ts';
 import type { IssuerConfig } from './issuers.ts';
 import type { PermissionConfig } from './permissions.ts';
 import type { CallScope } from './rules.ts';
+import { MOST_PATTERNS } from './sanitizer.ts';
 import type { GrantConfig } from './servers.ts';
 
 type Path = (string | number)[];
@@ -52,6 +53,9 @@ export function checkReferences(config: TenantConfig, context: z.RefinementCtx):
     const meant = raising.find((known) => looseSpelling(known) === looseSpelling(name));
     if (meant) report(path, `is not quite "${meant}", and would not get its raises. Write "${meant}".`);
   }
+  // Not part of the shape, since a file's patterns and the API's may together be more, and must still load.
+  if (Object.keys(config.sanitizer.patterns).length > MOST_PATTERNS)
+    report(['sanitizer', 'patterns'], `must be at most ${MOST_PATTERNS} patterns`);
   const named: [Path, string[]][] = [
     [['rules'], config.rules.map(({ name }) => name)],
     [['approvals', 'auto'], config.approvals.auto.map(({ name }) => name)],
@@ -117,7 +121,7 @@ function* environmentNames(config: TenantConfig): Generator<[Path, string | unde
   }
 }
 
-function* toolLists(config: TenantConfig): Generator<[Path, string[] | undefined]> {
+export function* toolLists(config: TenantConfig): Generator<[Path, string[] | undefined]> {
   yield* permissionLists(['permissions'], config.permissions);
   for (const [name, agent] of Object.entries(config.agents)) yield* permissionLists(['agents', name], agent);
   for (const [name, group] of Object.entries(config.groups)) {

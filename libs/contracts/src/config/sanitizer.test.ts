@@ -22,7 +22,6 @@ test.each([
   [{ patterns: { p: '(?=a)a' } }, /^must be an RE2 expression/],
   [{ patterns: { p: 'a{1000}b{1000}c{1000}' } }, /^is too large/],
   [{ patterns: { p: 'a'.repeat(1001) } }, /at most 1000 characters/],
-  [{ patterns: Object.fromEntries(Array.from({ length: 51 }, (_, n) => [`p${n}`, 'a'])) }, /at most 50 patterns/],
   [{ except: ['token:githib'] }, /^must be a built-in rule: .*token:github/],
   [{ except: ['secret:token'] }, /^must be a built-in rule/],
   [{ secrets: false }, /^is not a known key/],

@@ -39,7 +39,7 @@ export const INVISIBLE_RULES = ['invisible:tags', 'invisible:zero-width', 'invis
 export type InvisibleRule = (typeof INVISIBLE_RULES)[number];
 
 const RULES = [...TOKEN_RULES, ...INVISIBLE_RULES];
-const MOST_PATTERNS = 50;
+export const MOST_PATTERNS = 50;
 const MOST_PATTERN_CHARS = 1000;
 const MOST_INSTRUCTIONS = 2000;
 
@@ -73,9 +73,6 @@ export const SanitizerConfig = section({
   tokens: z.boolean().default(true),
   invisible: z.boolean().default(true),
   except: z.array(z.enum(RULES, `must be a built-in rule: ${RULES.join(', ')}`)).default([]),
-  patterns: z
-    .record(Name, Pattern)
-    .refine((patterns) => Object.keys(patterns).length <= MOST_PATTERNS, `must be at most ${MOST_PATTERNS} patterns`)
-    .default({}),
+  patterns: z.record(Name, Pattern).default({}),
 });
 export type SanitizerConfig = z.infer<typeof SanitizerConfig>;

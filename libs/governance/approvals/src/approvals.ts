@@ -115,7 +115,8 @@ export class Approvals {
         ? await this.calls.find({ tenant, id: callId, status: { in: ['awaiting_approval', 'approved'] } })
         : undefined;
     if (!call) return undefined;
-    const why = call.status === 'approved' ? 'The approval was not used in time' : 'Nobody decided in time';
+    const undecided = call.approval?.decisions.length ? 'Too few people approved in time' : 'Nobody decided in time';
+    const why = call.status === 'approved' ? 'The approval was not used in time' : undecided;
     return this.ledger.end(call, {
       status: 'expired',
       stage: 'approve',

@@ -1,4 +1,4 @@
-import { Refusal, type TenantConfig } from '@toolgate/contracts';
+import { Refusal, type AppliedConfig } from '@toolgate/contracts';
 import type { CountedDecision, Ledger } from '@toolgate/ledger';
 import type { Transaction } from '@toolgate/store';
 import { approvalStatus, type GatedCall } from './describe.ts';
@@ -9,7 +9,7 @@ export interface Deciding {
   requestHash: string;
   /** Its note has been sanitized. */
   decision: CountedDecision;
-  config: TenantConfig;
+  config: AppliedConfig;
 }
 
 const tooLate = (status: string): Refusal =>

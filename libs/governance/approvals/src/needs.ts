@@ -1,5 +1,6 @@
 import { groupsOf, matchesGlob } from '@toolgate/catalog';
-import type { Need, TenantConfig } from '@toolgate/contracts';
+import { isOperators } from '@toolgate/config';
+import type { AppliedConfig, Need } from '@toolgate/contracts';
 import type { CountedDecision } from '@toolgate/ledger';
 
 type Person = Pick<CountedDecision, 'by' | 'issuer' | 'groups'>;
@@ -10,11 +11,18 @@ export function isSamePerson(first: string, second: string | null): boolean {
 }
 
 /** Why a person's word does not count toward a need, if it does not. `user` is whom the call is made for. */
-export function objectionTo(person: Person, need: Need, config: TenantConfig, user: string | null): string | undefined {
+export function objectionTo(
+  person: Person,
+  need: Need,
+  config: AppliedConfig,
+  user: string | null,
+): string | undefined {
   const { route, approvers, excludeUser, issuers } = need;
   const groups = groupsOf(config, [person.by], person.groups);
-  const isNamed = (entry: string): boolean =>
-    Object.hasOwn(config.groups, entry) ? groups.includes(entry) : matchesGlob(entry, person.by);
+  // Otherwise an admin could take a named person's place, by making a group of that name.
+  const isGroup = (entry: string): boolean =>
+    isOperators(config, 'routes', route) ? isOperators(config, 'groups', entry) : Object.hasOwn(config.groups, entry);
+  const isNamed = (entry: string): boolean => (isGroup(entry) ? groups.includes(entry) : matchesGlob(entry, person.by));
   if (approvers && !approvers.some(isNamed)) return `Route "${route}" takes someone from: ${approvers.join(', ')}.`;
   if (excludeUser && isSamePerson(person.by, user))
     return `Route "${route}" takes someone other than the user whom the call is for.`;
@@ -24,7 +32,7 @@ export function objectionTo(person: Person, need: Need, config: TenantConfig, us
 }
 
 /** The needs that these approvals, each by another person, leave open. */
-export function unmet(needs: Need[], approvals: Person[], config: TenantConfig, user: string | null): Need[] {
+export function unmet(needs: Need[], approvals: Person[], config: AppliedConfig, user: string | null): Need[] {
   return needs.filter(
     (need) => approvals.filter((person) => !objectionTo(person, need, config, user)).length < need.count,
   );

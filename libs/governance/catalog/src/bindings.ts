@@ -3,6 +3,7 @@ import {
   defaultRisk,
   type DiscoveredTool,
   higherClass,
+  isAbove,
   type Risk,
   type ServerConfig,
   type ServerTool,
@@ -23,6 +24,7 @@ export interface Pin extends DiscoveredTool {
 export type Binding = Omit<BindingConfig, 'class' | 'risk'> & {
   class: ToolClass;
   risk: Risk;
+  baseClass: ToolClass;
   pattern?: string | undefined;
 };
 
@@ -73,6 +75,7 @@ function bindingOf(pin: Pin, declared: BindingConfig | undefined, isExact: boole
     onUncertain: 'refuse',
     ...declared,
     class: toolClass,
+    baseClass: declared?.class && isAbove(toolClass, declared.class) ? declared.class : toolClass,
     labels: [...new Set([...(declared?.labels ?? []), ...(pin.labels ?? [])])],
     risk: pin.risk === 'critical' ? pin.risk : (declared?.risk ?? pin.risk ?? defaultRisk(toolClass)),
   };

@@ -19,6 +19,8 @@ export interface CatalogTool {
   /** Covers the definition and what carries it out. */
   digest: string;
   class: ToolClass;
+  /** What it had before an admin raised it. Gates and routes for that class still hold. */
+  baseClass?: ToolClass | undefined;
   risk: Risk;
   forceApproval: boolean;
   labels: ToolLabel[];

@@ -3,6 +3,7 @@ import {
   type ConfigEntry,
   type ConfigLayer,
   documentOf,
+  entriesOf,
   entryKey,
   type EntryName,
   isJsonObject,
@@ -17,7 +18,7 @@ import {
 import { builtinProblems } from './builtin-settings.ts';
 import { check } from './problems.ts';
 import { invalidConfig } from './resolve.ts';
-import type { Problem } from './source.ts';
+import { type Problem, valueAt } from './source.ts';
 import { expandVariables } from './variables.ts';
 
 const MOST_ENTRIES = 10_000;
@@ -42,25 +43,33 @@ export function problemsIn({ entries, variables }: ConfigLayer): Problem[] {
   return data ? [...check(CheckedTenantView, expanded.value).problems, ...builtinProblems(data)] : problems;
 }
 
-function checkChangeable(layer: ConfigLayer, { kind, name }: EntryName): void {
+function checkChangeable(layer: ConfigLayer, { kind, name, source: by }: Omit<ConfigEntry, 'value'>): void {
   const { source, lines } = layer.entries.find((entry) => entry.kind === kind && entry.name === name) ?? {};
-  if (OPERATOR_KINDS.includes(kind)) throw new Refusal('read_only', `Only the config file sets ${kind}.`);
+  const own = kindAt([...placeOf(kind), name]);
+  if (OPERATOR_KINDS.includes(own ?? kind)) throw new Refusal('read_only', `Only the config file sets ${own ?? kind}.`);
   if (source === 'file')
     throw new Refusal('read_only', `The config file declares this entry, at ${lines?.['']}. Change it there.`);
-  const own = kindAt([...placeOf(kind), name]);
+  if (source === 'operator' && by !== source)
+    throw new Refusal('read_only', 'The operator has set this entry, and alone may change it.');
   if (own) throw new Refusal('invalid_request', `Set each of those by its name, as /v1/config/${own}/NAME.`);
 }
 
-/** An entry that has lost what it names, by a change of the file, stands in the way of no other change. */
-function refuseNewProblems(before: ConfigLayer, after: ConfigLayer): ConfigLayer {
-  const problems = problemsIn(after);
-  if (problems.length === 0) return after;
-  const signOf = ({ path, message }: Problem): string =>
-    JSON.stringify([path.filter((step) => typeof step !== 'number'), message.split('.')[0]]);
-  const known = new Set(problemsIn(before).map(signOf));
-  const added = problems.filter((problem) => !known.has(signOf(problem)));
-  if (added.length > 0) throw invalidConfig(added);
-  return after;
+/** The problems that `after` has and `before` had not, each with the entry that it is in, if it is in one. */
+export function newProblems(before: ConfigLayer, after: ConfigLayer): (Problem & { entry: EntryName | undefined })[] {
+  const [known, found] = [before, after].map((layer) => {
+    const problems = problemsIn(layer);
+    const entries = problems.length > 0 ? entriesOf(documentOf(layer.entries)) : [];
+    return problems.map((problem) => {
+      const entry = entries.find(({ path }) => path.every((step, at) => problem.path[at] === step));
+      // By what the entry holds and not by its place in a list, so that no edit of it is excused.
+      const holder = entry
+        ? [entryKey(entry), entry.value]
+        : Object.keys(Object(valueAt(documentOf(layer.entries), problem.path)) as object);
+      return { ...problem, entry, holder };
+    });
+  });
+  const signs = new Set(known?.map(({ holder }) => JSON.stringify(holder)));
+  return (found ?? []).filter(({ holder }) => !signs.has(JSON.stringify(holder)));
 }
 
 /** The layer with an entry that comes through the API. */
@@ -69,7 +78,6 @@ export function withEntry(layer: ConfigLayer, given: ConfigEntry): ConfigLayer {
   checkChangeable(layer, given);
   const fields = isJsonObject(given.value) ? given.value : {};
   const invalid = (detail: string): Refusal => new Refusal('invalid_request', detail);
-  if (name === '__proto__') throw invalid('Choose another name.');
   if (isListKind(kind) && (fields.name ?? name) !== name)
     throw invalid('The name in the body is not the one in the path.');
   if (kind === 'bundles' && 'file' in fields) throw invalid('Send the bundle itself, in base64, as archive.');
@@ -83,15 +91,20 @@ export function withEntry(layer: ConfigLayer, given: ConfigEntry): ConfigLayer {
   const added = entries.filter((each) => each.source !== 'file');
   if (added.length > MOST_ENTRIES || JSON.stringify(added).length > MOST_CHARS)
     throw new Refusal('too_large', 'A tenant may have 10,000 entries from the API, of 16 MiB in all. Delete some.');
-  return refuseNewProblems(layer, { ...layer, entries });
+  const after = { ...layer, entries };
+  // An entry that has lost what it names, by a change of the file, stands in the way of no other change.
+  const problems = problemsIn(after).length > 0 ? newProblems(layer, after) : [];
+  if (problems.length > 0) throw invalidConfig(problems);
+  return after;
 }
 
-export function withoutEntry(layer: ConfigLayer, name: EntryName): ConfigLayer {
-  checkChangeable(layer, name);
-  return refuseNewProblems(layer, {
-    ...layer,
-    entries: layer.entries.filter((entry) => entryKey(entry) !== entryKey(name)),
-  });
+export function withoutEntry(layer: ConfigLayer, gone: Omit<ConfigEntry, 'value'>): ConfigLayer {
+  checkChangeable(layer, gone);
+  const after = { ...layer, entries: layer.entries.filter((entry) => entryKey(entry) !== entryKey(gone)) };
+  const [needy] = problemsIn(after).length > 0 ? newProblems(layer, after).flatMap(({ entry }) => entry ?? []) : [];
+  if (needy)
+    throw new Refusal('invalid_request', `${entryKey(needy)} still names it. Change or delete that entry first.`);
+  return after;
 }
 
 /** The layer with another file's entries. The API's stay, but for those that the file now declares. */

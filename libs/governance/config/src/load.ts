@@ -36,7 +36,7 @@ export function loadConfig(files: string[], environment: Environment, { mayBeUns
   const absent = files.find((file) => !existsSync(file));
   if (absent !== undefined)
     throw new SetupError(
-      `Cannot read ${absent}: there is no such file. \`toolgate init\` writes a config to start from.`,
+      `Cannot read ${absent} (there is no such file). \`toolgate init\` writes a config to start from.`,
     );
   const overlays = new Overlays(files.map(readSource));
   readAsMeant(overlays, overlays.value, ConfigFile);

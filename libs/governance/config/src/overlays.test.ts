@@ -47,9 +47,12 @@ test('a rule replaces the one of its name whole, and others are added', () => {
   ]);
 });
 
-test.for(['', 'rules:\nagents:\n', 'rules: []'])('the overlay %j takes nothing away', (overlay) => {
-  expect({ ...load(BASE, overlay), entries: null }).toEqual({ ...load(BASE), entries: null });
-});
+test.for(['', 'rules:\nagents:\n', 'rules: []', 'agents:\n  one:\n    deny:\n'])(
+  'the overlay %j takes nothing away',
+  (overlay) => {
+    expect({ ...load(BASE, overlay), entries: null }).toEqual({ ...load(BASE), entries: null });
+  },
+);
 
 test.for([
   ['agents:\n  two:\n    profile: godlike', /1.yaml:3:5: agents.two.profile must be one of/],
@@ -57,6 +60,7 @@ test.for([
   ['rules:\n  - { name: a, effect: deny }\n  - { name: a, effect: deny }', /1.yaml:3:\d+: rules\[1\].name repeats/],
   ['approvals: { routes: [{ issuers: [corp] }] }', /not under issuers/],
   ['approvals: { auto: [{ name: all }] }', /auto\[0\].tools is missing/],
+  ['approvals: { auto: [{ name: a, tools: [x], when: { __proto__: { eq: 1 } } }] }', /cannot be a key/],
   ['budgets: { b: { cost: -1, limit: 1, per: day } }', /budgets.b.cost must be/],
   ['rateLimits: { r: { limit: 0.5, per: minute } }', /whole number/],
   ['issuers: { i: { url: "http://id.test", audience: a, tenants: [default], roles: { agent: [x] } } }', /https:/],

@@ -54,7 +54,7 @@ export class Overlays {
   private merge(below: unknown, above: unknown, path: Path, source: ConfigSource): unknown {
     const isList = Array.isArray(below) && isNamedList(path);
     // A section with nothing under it adds nothing.
-    if (above === null && (isList || isJsonObject(below))) return below;
+    if (above === null && (Array.isArray(below) || isJsonObject(below))) return below;
     if (isList && Array.isArray(above)) return this.mergeByName(below, above, path, source);
     if (isJsonObject(below) && isJsonObject(above)) {
       const merged = new Map(Object.entries(below));

@@ -14,9 +14,9 @@ import { hashJson } from '@toolgate/digest';
 import type { Outbox } from '@toolgate/ledger';
 import { lockUntilCommit, nextRevision, type Store, type Transaction } from '@toolgate/store';
 import type { Keyring } from '@toolgate/vault';
-import { withFile } from './edits.ts';
+import { newProblems, withFile } from './edits.ts';
 import type { ConfigByTenant } from './load.ts';
-import { EMPTY_LAYER } from './resolve.ts';
+import { EMPTY_LAYER, resolveConfig } from './resolve.ts';
 import { changesBetween } from './shown.ts';
 
 /** The log says what changed and when. Each revision is a whole config, so only the latest are kept. */
@@ -45,6 +45,14 @@ function undeclared(current: ConfigLayer, top: ConfigLayer): ConfigLayer {
   return { ...layer, entries: [...layer.entries, retention], variables: { ...current.variables, ...layer.variables } };
 }
 
+/** The API's entries that name something which the file takes away. They stay, and match nothing. */
+function orphansOf(tenant: string, before: ConfigLayer, after: ConfigLayer): ConfigChange[] {
+  if (after.entries.every(({ source }) => source === 'file') || isDeepStrictEqual(before, after)) return [];
+  return newProblems(before, after).flatMap(({ entry, message }) =>
+    entry ? [{ tenant, kind: entry.kind, name: entry.name, note: `This entry of the API now ${message}` }] : [],
+  );
+}
+
 /** Each tenant's config, as numbered revisions. They are sealed, since files often hold tokens as plain text. */
 export class ConfigRevisions {
   constructor(
@@ -68,7 +76,10 @@ export class ConfigRevisions {
         const own = declared.get(tenant) ?? undeclared(before, declared.get(DEFAULT_TENANT) ?? EMPTY_LAYER);
         steps.push({ tenant, before, after: withFile(before, own) });
       }
-      const changes = steps.map(({ tenant, before, after }) => changesBetween(tenant, before, after));
+      const changes = steps.map(({ tenant, before, after }) => [
+        ...changesBetween(tenant, before, after),
+        ...orphansOf(tenant, before, after),
+      ]);
       const isShown = ({ tenant, kind }: ConfigChange): boolean =>
         tenant === DEFAULT_TENANT || !OPERATOR_KINDS.includes(kind);
       const diff = { changes: changes.flat().filter(isShown), basis: hashJson(changes) };
@@ -89,6 +100,8 @@ export class ConfigRevisions {
       });
       for (const [at, { tenant, before, after }] of steps.entries()) {
         if (isDeepStrictEqual(before, after)) continue;
+        // What cannot be loaded must not be stored: every executor would stop on it.
+        resolveConfig(after);
         const revision = await this.save(transaction, tenant, after);
         // Names only: values may be tokens, and the log is kept for good.
         const changed = (changes[at] ?? []).map(entryKey);

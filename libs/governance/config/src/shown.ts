@@ -9,6 +9,7 @@ import {
 } from '@toolgate/contracts';
 import { hashJson } from '@toolgate/digest';
 
+const FROM_ADMIN = "The file takes this entry over from a tenant's admin. A URL in it may then be private.";
 const HIDDEN = '[set by the operator]';
 
 /** The fields in which an operator may have written a token or a path of the host. */
@@ -26,9 +27,9 @@ function masked({ kind, value }: ConfigEntry): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, hidden.includes(key) ? HIDDEN : field]));
 }
 
-/** For the file's entries it covers only what a tenant's admin sees, so that it confirms no guess at the rest. */
+/** It covers only what a tenant's admin sees, so that it confirms no guess at the rest. */
 export function etagOf(entry: ConfigEntry): string {
-  return `"${hashJson([entry.source === 'file' ? masked(entry) : entry.value]).slice(-32)}"`;
+  return `"${hashJson([masked(entry), entry.version]).slice(-32)}"`;
 }
 
 export function shownEntry(entry: ConfigEntry, toOperator: boolean): ShownEntry {
@@ -46,7 +47,9 @@ export function changesBetween(tenant: string, before: ConfigLayer, after: Confi
     const [was, is] = [old?.get(key), now?.get(key)];
     const change = { tenant, kind, name, before: was?.value, after: is?.value };
     if (was && is && was.source !== is.source)
-      return [{ ...change, note: 'The file takes this entry over from the API.' }];
+      return [
+        { ...change, note: was.source === 'admin' ? FROM_ADMIN : 'The file takes this entry over from the API.' },
+      ];
     if (!isDeepStrictEqual(was?.value, is?.value)) return [change];
     const variable = renewed.find((each) => JSON.stringify(is?.value).includes(`\${env:${each}}`));
     if (variable) return [{ ...change, note: `The value of ${variable} has changed.` }];

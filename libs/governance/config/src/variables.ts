@@ -51,6 +51,9 @@ export function expandVariables(
     if (typeof value === 'string') return expandText(value, path);
     if (Array.isArray(value)) return value.map((item, index) => expand(item, [...path, index]));
     if (!isJsonObject(value)) return value;
+    // The schema would drop this key unseen, and with it a condition or a whole entry.
+    if (Object.hasOwn(value, '__proto__'))
+      problems.push({ path: [...path, '__proto__'], message: 'cannot be a key. Choose another name.' });
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, expand(item, [...path, key])]));
   };
 

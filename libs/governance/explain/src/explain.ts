@@ -104,7 +104,8 @@ export async function explain(book: Rulebook, asked: AskedCall, lookups: Lookups
   const classification = classify(config, { tool, environments, rules, exposure, unpriced });
   const { effective, reached, gates } = classification;
   answer.class = effective;
-  for (const [toolClass, finding] of reached) note('classify', toolClass === tool.class ? 'pass' : 'raise', finding);
+  for (const [toolClass, finding] of reached)
+    note('classify', toolClass === (tool.baseClass ?? tool.class) ? 'pass' : 'raise', finding);
 
   const exhausted = prices.length > 0 ? await lookups.exhausted?.(prices) : undefined;
   if (exhausted)
@@ -121,7 +122,7 @@ export async function explain(book: Rulebook, asked: AskedCall, lookups: Lookups
   if (gates.length === 0) note('approve', 'pass', { text: 'it needs no approval' });
   else {
     for (const gate of gates) note('approve', 'hold', gate);
-    const terms = termsOf(config, call, classification);
+    const terms = termsOf(config, call, [...reached.keys()]);
     const auto = autoRuleFor(book, call, classification, terms)?.name;
     const mayBeTimed = !auto && !gates.some(({ takesPerson }) => takesPerson);
     const timed = mayBeTimed ? await lookups.timedApproval?.(tool, environments[0], effective, terms.needs) : undefined;

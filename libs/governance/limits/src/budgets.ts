@@ -1,7 +1,7 @@
-import type { BudgetUse, Page, PageQuery, TenantConfig } from '@toolgate/contracts';
+import type { BudgetConfig, BudgetUse, Page, PageQuery, TenantConfig } from '@toolgate/contracts';
 import type { Charge } from '@toolgate/ledger';
 import { cursorKey, type Store, toPage, type Transaction } from '@toolgate/store';
-import type { Price } from './prices.ts';
+import { accountKey, type Price } from './prices.ts';
 
 export class BudgetExhausted extends Error {
   constructor(
@@ -10,7 +10,10 @@ export class BudgetExhausted extends Error {
   ) {
     const { budget, amount, limit, renewsAt } = price;
     const left = Number(Math.max(limit - used, 0).toPrecision(15));
-    const advice = renewsAt === null ? 'Ask an admin to raise it.' : `It is renewed at ${renewsAt}.`;
+    const advice =
+      renewsAt === null || amount > limit
+        ? 'Waiting will not help. Ask an admin to raise it.'
+        : `It is renewed at ${renewsAt}.`;
     super(`This call costs ${amount}, and budget "${budget}" has ${left} of ${limit} left. ${advice}`);
   }
 }
@@ -79,11 +82,12 @@ export class Budgets {
       orderBy: { key: 'asc' },
       take: query.limit + 1,
     });
-    return toPage(
+    const { items, nextCursor } = toPage(
       rows,
       query.limit,
       ({ key }) => key,
-      ({ budget, share, used, renewsAt }) => ({
+      ({ key, budget, share, used, renewsAt }) => ({
+        key,
         budget,
         share: JSON.parse(share) as BudgetUse['share'],
         limit: budgets[budget]?.limit ?? 0,
@@ -91,6 +95,9 @@ export class Budgets {
         renewsAt: renewsAt?.toISOString() ?? null,
       }),
     );
+    // Accounts from before a change of `per` or `by` count no more.
+    const current = items.filter((use) => use.key === accountKey(tenant, budgets[use.budget] as BudgetConfig, use));
+    return { items: current.map(({ key: _key, ...use }) => use), nextCursor };
   }
 
   async forgetPastPeriods(): Promise<void> {

@@ -16,6 +16,7 @@ test.for([
 test.for([
   [{ items: [{ price: 0.1 }, { price: 0.2 }] }, { prices: [{ amount: 0.3 }], unpriced: [] }],
   [{ items: [{ price: 1 }, {}] }, { prices: [{ amount: 1 }], unpriced: ['b'] }],
+  [{ items: {}, 'items.price': 1 }, { unpriced: ['b'] }],
   [{ items: [] }, { prices: [{ amount: 0 }], unpriced: ['b'] }],
   [{ items: [{ price: 9 }, { price: -8 }] }, { invalid: {} }],
   [{ items: { price: 1e300 } }, { invalid: {} }],

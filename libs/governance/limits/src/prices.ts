@@ -48,11 +48,21 @@ export function renewalOf(per: BudgetConfig['per'], now: Date): Date | null {
   return time === null ? null : new Date(time);
 }
 
+const sharedBy = ({ per, by }: BudgetConfig): BudgetConfig['by'] => (per === 'run' ? [...by, 'run'] : by);
+
+export function accountKey(
+  tenant: string,
+  config: BudgetConfig,
+  { budget, share, renewsAt }: Omit<BudgetUse, 'limit' | 'used'>,
+): string {
+  return hashJson([tenant, budget, sharedBy(config).toSorted(), config.per, share, renewsAt]);
+}
+
 export function pricesOf({ budgets }: TenantConfig, call: LimitedCall, args: JsonObject): Pricing {
   const pricing: Pricing = { prices: [], unpriced: [] };
   for (const [budget, config] of Object.entries(budgets)) {
     if (!covers(config, call)) continue;
-    const { limit, per, by } = config;
+    const { limit, per } = config;
     const cost = typeof config.cost === 'number' ? { fixed: config.cost } : config.cost;
     let amount = 'fixed' in cost ? cost.fixed : 'reserve' in cost ? cost.reserve : 0;
     if ('argument' in cost) {
@@ -64,9 +74,9 @@ export function pricesOf({ budgets }: TenantConfig, call: LimitedCall, args: Jso
       if (found.length === 0 || hasGaps) pricing.unpriced.push(budget);
       amount = sumOf(found);
     }
-    const share = shareOf(per === 'run' ? [...by, 'run'] : by, call);
+    const share = shareOf(sharedBy(config), call);
     const renewsAt = renewalOf(per, new Date())?.toISOString() ?? null;
-    const key = hashJson([call.caller.tenant, budget, share, per, renewsAt]);
+    const key = accountKey(call.caller.tenant, config, { budget, share, renewsAt });
     pricing.prices.push({
       key,
       budget,

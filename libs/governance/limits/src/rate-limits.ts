@@ -62,8 +62,9 @@ export class RateLimits {
       for (const { rate, leftMs } of full) this.full.set(nameOf(rate), true, { ttl: Math.max(Math.floor(leftMs), 1) });
       refuse(full);
       if (rows.length === keys.length) return;
+      // Well in the past, since the column rounds, and a window that ended in a moment would forget its first call.
       await this.store.pool.query(
-        `INSERT INTO rate_windows SELECT key, 0, now() FROM unnest($1::text[]) AS key ORDER BY key ON CONFLICT DO NOTHING`,
+        `INSERT INTO rate_windows SELECT key, 0, now() - interval '1 second' FROM unnest($1::text[]) AS key ORDER BY key ON CONFLICT DO NOTHING`,
         [keys],
       );
     }

@@ -19,6 +19,7 @@ holds(condition) if {
 
 holds(condition) if {
 	condition.whenPresent
+	not data.approving
 	input.arguments[condition.path]
 	condition.tests == []
 	condition.negated == []

@@ -50,3 +50,11 @@ no condition:
   when: {}
   approves: [{}, { a: 1 }]
   leaves: []
+exists, in every element:
+  when: { items.ticket: { exists: true } }
+  approves: [{ items: [{ ticket: a }, { ticket: null }] }]
+  leaves: [{ items: [{ ticket: a }, {}] }]
+a key with a dot does not stand in for the argument:
+  when: { refund.amount: { lt: 5 } }
+  approves: [{ refund: { amount: 1 } }]
+  leaves: [{ refund: {}, refund.amount: 1 }, { refund.amount: 1 }]

@@ -41,7 +41,7 @@ export interface Classification {
 }
 
 export interface ClassifiedCall {
-  tool: Pick<CatalogTool, 'class' | 'risk' | 'forceApproval' | 'declaredAt'>;
+  tool: Pick<CatalogTool, 'class' | 'baseClass' | 'risk' | 'forceApproval' | 'declaredAt'>;
   environments: string[];
   /** Those that apply to it. */
   rules: Restriction[];
@@ -55,12 +55,16 @@ export function classify(
   config: TenantConfig,
   { tool, environments, rules, exposure, unpriced = [] }: ClassifiedCall,
 ): Classification {
-  const reached = new Map<ToolClass, Finding>([
-    [tool.class, { text: `its class is ${tool.class}`, cause: tool.declaredAt }],
-  ]);
+  const base = tool.baseClass ?? tool.class;
+  const reached = new Map<ToolClass, Finding>(
+    [base, tool.class].map((each) => [
+      each,
+      { text: `${each === tool.class ? 'its class is' : 'it is declared as'} ${each}`, cause: tool.declaredAt },
+    ]),
+  );
   const highest = (): ToolClass => CLASSES.findLast((toolClass) => reached.has(toolClass)) ?? tool.class;
   const raise = (to: ToolClass | undefined, by: string, cause?: ConfigPath): void => {
-    if (to && isAbove(to, tool.class) && !reached.has(to)) reached.set(to, { text: `${by} raises it to ${to}`, cause });
+    if (to && isAbove(to, base) && !reached.has(to)) reached.set(to, { text: `${by} raises it to ${to}`, cause });
   };
   const raiseByEnvironments = (): void => {
     // A Map's iterator also visits what is added on the way, so raises repeat until nothing changes.

@@ -1,6 +1,13 @@
 import { isInScope, type ScopedCall } from '@toolgate/catalog';
 import { isOperators } from '@toolgate/config';
-import { type AppliedConfig, type AutoConfig, milliseconds, type Need, routeName } from '@toolgate/contracts';
+import {
+  type AppliedConfig,
+  type AutoConfig,
+  milliseconds,
+  type Need,
+  routeName,
+  type ToolClass,
+} from '@toolgate/contracts';
 import type { Classification } from './classify.ts';
 import type { Policy } from './policy.ts';
 import type { PolicyQuestion } from './rule-set.ts';
@@ -11,10 +18,10 @@ export interface ApprovalTerms {
   expiresInMs: number;
 }
 
-export function termsOf({ approvals }: AppliedConfig, call: ScopedCall, { reached }: Classification): ApprovalTerms {
+export function termsOf({ approvals }: AppliedConfig, call: ScopedCall, classes: ToolClass[]): ApprovalTerms {
   const routes = approvals.routes
     .map((route, index) => ({ ...route, name: routeName(route, index) }))
-    .filter((route) => isInScope(route, call) && (route.classes?.some((each) => reached.has(each)) ?? true));
+    .filter((route) => isInScope(route, call) && (route.classes?.some((each) => classes.includes(each)) ?? true));
   const lifetimes = routes.flatMap(({ expiresIn }) => expiresIn ?? []);
   return {
     needs: routes.map(({ name, approvers, count, excludeUser, issuers }) => ({

@@ -30,16 +30,16 @@ export interface FoundArgument {
 }
 
 /**
- * Only what the rules read goes to OPA: the values at each path that is present. For rules that approve, an element that
- * lacks the path, and an empty array, count as values that cannot be compared.
+ * Only what the rules read goes to OPA: the values at each path that is present. For rules that approve, a path with gaps
+ * has no values, and an empty array is one that cannot be compared.
  */
 export function findArguments(paths: ReadPaths, args: JsonObject, isApproving: boolean): FoundArgument[] {
   return [...paths].flatMap(([path, asFilePath]) => {
     const { found, hasGaps } = valuesAt(args, path);
     if (found.length === 0) return [];
     const values: unknown[] = [];
-    const isWhole = flattenInto(values, found, isApproving) && !(isApproving && hasGaps);
-    return [{ path, asFilePath, values: isWhole ? values : [null] }];
+    if (isApproving && hasGaps) return [{ path, asFilePath, values }];
+    return [{ path, asFilePath, values: flattenInto(values, found, isApproving) ? values : [null] }];
   });
 }
 

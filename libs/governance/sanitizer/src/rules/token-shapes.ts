@@ -50,5 +50,5 @@ export const TOKEN_SHAPES: TokenShape[] = [
 
 /** An AWS secret key has no prefix, so it is known by the name before it, which stays. */
 export const AWS_SECRET_NAME =
-  /(?:secret_access_key|SECRET_ACCESS_KEY|[Ss]ecretAccessKey)[\\"' ]{0,16}[:=][\\"' ]{0,4}/;
+  /(?:secret_access_key|SECRET_ACCESS_KEY|[Ss]ecretAccessKey)[\\"' \t]{0,16}[:=> \t][\\"' \t]{0,16}/;
 export const AWS_SECRET = /(?:[A-Za-z0-9+/]|\\\/){40}(?![A-Za-z0-9+/])/;

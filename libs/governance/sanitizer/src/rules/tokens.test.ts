@@ -85,13 +85,17 @@ describe('tokens', () => {
     );
   });
 
-  test.each(['aws_secret_access_key = $', '{"SecretAccessKey": "$"}', 'AWS_SECRET_ACCESS_KEY=$\n'])(
-    'an AWS secret key is known by its name in %j',
-    (line) => {
-      const key = bytesOf(1, 30).toString('base64');
-      expect(redactor.text(line.replace('$', key))).toBe(line.replace('$', '[redacted token:aws]'));
-    },
-  );
+  test.each([
+    'aws_secret_access_key = $',
+    '{"SecretAccessKey": "$"}',
+    'AWS_SECRET_ACCESS_KEY=$\n',
+    '<SecretAccessKey>$</SecretAccessKey>',
+    'aws configure set aws_secret_access_key $',
+    'aws_secret_access_key\t=     $',
+  ])('an AWS secret key is known by its name in %j', (line) => {
+    const key = bytesOf(1, 30).toString('base64');
+    expect(redactor.text(line.replace('$', key))).toBe(line.replace('$', '[redacted token:aws]'));
+  });
 
   test.each([
     `ghp_${'x'.repeat(36)}`,

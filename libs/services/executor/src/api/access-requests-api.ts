@@ -44,6 +44,8 @@ export function accessRequestsApi({
   outbox,
   changes,
 }: Needs): AccessRequestsApi {
+  const hasServer = (tenant: string, name: string): boolean =>
+    Object.hasOwn(snapshots.of(tenant).config.mcpServers, name);
   const cleanText = (tenant: string, text: string | null | undefined): string | null =>
     text ? snapshots.of(tenant).secrets.redactor.message(text).replaceAll('\0', '') : null;
 
@@ -51,8 +53,7 @@ export function accessRequestsApi({
     async requestAccess({ principal, request: wanted }) {
       const { tenant, role } = principal;
       // An agent is not told which servers there are.
-      if (role !== 'agent' && !Object.hasOwn(snapshots.of(tenant).config.mcpServers, wanted.server))
-        throw notFound('server', wanted.server);
+      if (role !== 'agent' && !hasServer(tenant, wanted.server)) throw notFound('server', wanted.server);
       return store.prisma.$transaction(async (transaction) => {
         const asking = { ...wanted, reason: cleanText(tenant, wanted.reason) };
         const { request, isNew } = await accessRequests.ask(transaction, askerOf(principal), asking);
@@ -75,6 +76,7 @@ export function accessRequestsApi({
             { tenant, id },
             { status, decidedBy: by, note: cleanText(tenant, note) },
           );
+          if (decision === 'approve' && !hasServer(tenant, request.server)) throw notFound('server', request.server);
           if (decision === 'approve')
             await configs.edit(transaction, tenant, (layer) => withEntry(layer, grantFor(request)));
           await outbox.announce(

@@ -1,6 +1,7 @@
 import { checkDecision, checkTimeable, countDecision, describeApproval } from '@toolgate/approvals';
 import { actorOf, type ApprovalsApi, Refusal } from '@toolgate/contracts';
 import type { Parts } from '../parts.ts';
+import { mayStillApprove } from '../pipeline/approve-automatically.ts';
 import type { CallMachinery } from './calls-api.ts';
 import { requireApprover } from './scope.ts';
 
@@ -53,7 +54,11 @@ export function approvalsApi(
       return { ...describeApproval(decided), timedApproval };
     },
 
-    listTimedApprovals: ({ principal, query }) => timedApprovals.list(principal.tenant, query),
+    async listTimedApprovals({ principal: { tenant }, query }) {
+      const { items, nextCursor } = await timedApprovals.list(tenant, query);
+      return { items: items.filter(({ via }) => mayStillApprove(tenant, via, snapshots)), nextCursor };
+    },
+
     revokeTimedApproval: ({ principal, id }) =>
       changes.make(
         principal,

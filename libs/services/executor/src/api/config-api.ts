@@ -25,7 +25,7 @@ import {
   Refusal,
   type ShownEntry,
 } from '@toolgate/contracts';
-import { hashJson } from '@toolgate/digest';
+import { newId } from '@toolgate/digest';
 import { bundleProblem } from '@toolgate/explain';
 import { pageByName } from '@toolgate/store';
 import type { Parts } from '../parts.ts';
@@ -46,6 +46,8 @@ function checkPreconditions(current: ConfigEntry | undefined, { ifMatch, ifNoneM
 
 const entryIn = ({ entries }: ConfigLayer, name: EntryName): ConfigEntry | undefined =>
   entries.find((entry) => entryKey(entry) === entryKey(name));
+
+const sourceOf = ({ operator }: Principal): ConfigEntry['source'] => (operator ? 'operator' : 'admin');
 
 /** The operator's sections are shown where the file has them: at its top, to the operator. */
 const isShownTo = ({ operator, tenant }: Principal, { kind }: ConfigEntry): boolean =>
@@ -101,8 +103,8 @@ export function configApi(
     },
 
     async putConfig({ principal, kind, name, value, ...preconditions }) {
-      const { tenant, operator } = principal;
-      let entry: ConfigEntry = { kind, name, value, source: operator ? 'operator' : 'admin' };
+      const { tenant } = principal;
+      let entry: ConfigEntry = { kind, name, value, source: sourceOf(principal), version: newId('v') };
       const change = (layer: ConfigLayer): ConfigLayer => {
         const changed = withEntry(layer, entry);
         checkPreconditions(entryIn(layer, entry), preconditions);
@@ -117,7 +119,7 @@ export function configApi(
         principal,
         'config.set',
         (transaction) => configs.edit(transaction, tenant, change),
-        (revision) => ({ revision, kind, name, digest: hashJson([entry.value]) }),
+        (revision) => ({ revision, kind, name }),
       );
       await untilServing(tenant);
       return show(principal, entry);
@@ -125,7 +127,7 @@ export function configApi(
 
     async deleteConfig({ principal, kind, name, ...preconditions }) {
       const change = (layer: ConfigLayer): ConfigLayer => {
-        const changed = withoutEntry(layer, { kind, name });
+        const changed = withoutEntry(layer, { kind, name, source: sourceOf(principal) });
         const current = entryIn(layer, { kind, name });
         if (!current) throw notFound('config entry', entryKey({ kind, name }));
         checkPreconditions(current, preconditions);

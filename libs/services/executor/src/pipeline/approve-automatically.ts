@@ -14,6 +14,10 @@ interface Gated {
   grounds: Pick<CallApproval, 'reasons' | 'takesPerson' | 'holdMs'>;
 }
 
+export function mayStillApprove(tenant: string, via: string, snapshots: Parts['snapshots']): boolean {
+  return via === 'operator' || snapshots.stillTrusts(tenant, via, ['approver', 'admin']);
+}
+
 /** A timed approval counts for as long as its maker's own word would. */
 export async function timedApprovalFor(
   call: Covered,
@@ -23,8 +27,7 @@ export async function timedApprovalFor(
   const { config } = snapshots.of(call.tenant);
   const found = (await timedApprovals.covering(call)).find(
     ({ decision }) =>
-      (decision.via === 'operator' || snapshots.stillTrusts(call.tenant, decision.via, ['approver', 'admin'])) &&
-      unmet(needs, [decision], config, call.user).length === 0,
+      mayStillApprove(call.tenant, decision.via, snapshots) && unmet(needs, [decision], config, call.user).length === 0,
   );
   return found && { id: found.id, by: found.decision.by };
 }

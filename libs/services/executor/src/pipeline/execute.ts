@@ -20,7 +20,7 @@ export async function execute(call: Permitted, parts: Parts): Promise<Stop> {
   if (line.interruption !== undefined) return { kind: 'ended', status: 'cancelled', message: line.interruption };
 
   line.dispatched = true;
-  call.outcome = 'unconfirmed';
+  call.outcome = { kind: 'unconfirmed' };
   line.onDispatch?.();
   const startedAt = performance.now();
   const feed = new ProgressFeed(call, parts);
@@ -75,7 +75,7 @@ function firstEnding(call: Permitted, carrier: Carrier, outcome: Promise<Outcome
     );
     line.onInterrupt = () => giveUp({ kind: 'ended', status: 'cancelled', message: line.interruption });
     void outcome.then((first) => {
-      if (line.interruption === undefined) call.outcome = first.kind === 'not_run' ? undefined : first.kind;
+      if (line.interruption === undefined) call.outcome = first.kind === 'not_run' ? undefined : first;
       finish(endingOf(call, first));
     });
   });

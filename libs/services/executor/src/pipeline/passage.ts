@@ -59,8 +59,8 @@ export interface Passage {
   classification?: Classification;
   /** An auto rule's approval. It is stored only as it is spent. */
   automatic?: { approval: CallApproval; timedId: string | undefined };
-  /** What the tool was last known to have done. Unset while it is known not to have run. */
-  outcome?: Exclude<Outcome['kind'], 'not_run'> | undefined;
+  /** What the tool was last known to have done, not sanitized. Unset while it is known not to have run. */
+  outcome?: { kind: Outcome['kind']; result?: unknown } | undefined;
   carrier?: Carrier;
   /** What the tool says, if anything, after the call has been given up as uncertain. */
   late?: Promise<Ended | undefined>;

@@ -39,9 +39,11 @@ async function awaitPeople(call: Permitted, classification: Classification, part
     if (gates.length > 0)
       gates.push({ text: `the same action, ${earlier.id}, is uncertain and unsettled`, takesPerson: true });
   }
-  if (gates.length === 0) return record.approval ? checkStillTheSame(call) : undefined;
+  if (gates.length === 0 && !record.approval) return undefined;
 
-  const terms = termsOf(config, { tool, agent: call.caller.agent, environments }, classification);
+  // An approved call keeps the class that labels gave it.
+  const classes = [...classification.reached.keys(), record.facts.class.effective ?? tool.class];
+  const terms = termsOf(config, { tool, agent: call.caller.agent, environments }, classes);
   if (record.approval) {
     const [open] = unmet(terms.needs, record.approval.decisions, config, call.caller.user);
     return open

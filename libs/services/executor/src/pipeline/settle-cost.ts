@@ -4,11 +4,12 @@ import type { Parts } from '../parts.ts';
 import type { Passage } from './passage.ts';
 
 /** A call costs what its tool reports, or else what it reserved. Only one that is known to have done nothing is free. */
-function settledCharges({ record, pricing, outcome }: Passage, { status, code, result }: Ending): Charge[] {
-  const didNothing = outcome === undefined || outcome === 'failed' || (status === 'failed' && code === 'tool_error');
+function settledCharges({ record, pricing, outcome }: Passage, { status, code }: Ending): Charge[] {
+  const didNothing =
+    outcome === undefined || outcome.kind === 'failed' || (status === 'failed' && code === 'tool_error');
   return (record.charges ?? []).map(({ key, amount }) => {
     const price = pricing?.prices.find((each) => each.key === key);
-    return { key, amount: (price && reportedUsage(price, result)) ?? (didNothing ? 0 : amount) };
+    return { key, amount: (price && reportedUsage(price, outcome?.result)) ?? (didNothing ? 0 : amount) };
   });
 }
 

@@ -13,6 +13,7 @@ import {
   OutcomeUnknown,
   PageQuery,
   type Principal,
+  Refusal,
   type ToolDefinition,
   type ToolEvent,
   type ToolResult,
@@ -116,7 +117,7 @@ export class GovernedTools {
   ): Promise<CallState> {
     const { name, arguments: args, _meta: meta } = parseInput(CallParams, params, 'params');
     if (name === WAIT_TOOL_NAME)
-      return this.executor.getCall({ principal, id: parseInput(WaitArguments, args, 'arguments').callId, waitMs: 0 });
+      return this.findInRun(principal, runId, parseInput(WaitArguments, args, 'arguments').callId);
     const relay: Emit<ToolEvent> | undefined = progress && (({ type: _type, ...update }) => progress(update));
     return this.executor.startCall(
       {
@@ -130,6 +131,18 @@ export class GovernedTools {
       },
       relay,
     );
+  }
+
+  /** A result that a model fetched from another run would come without its labels. */
+  private async findInRun(principal: Principal, runId: string | undefined, id: string): Promise<CallState> {
+    const call = await this.executor.getCall({ principal, id, waitMs: 0 });
+    const own = runId ?? principal.runId;
+    const isInRun =
+      own === undefined
+        ? (await this.executor.getRun({ principal, id: call.request.runId, query: {} })).standing
+        : own === call.request.runId;
+    if (!isInRun) throw new Refusal('not_found', 'That call belongs to another run, and can be waited for only there.');
+    return call;
   }
 
   private hold(
