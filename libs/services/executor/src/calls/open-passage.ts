@@ -28,12 +28,11 @@ function judge(
   return { permissions, tool, environments: environmentsOf(config, member.agent, tool) };
 }
 
-export function newPassage(
-  { principal, call, callId, idempotency, traceId }: Arrival,
-  { line, snapshot, run }: Setting,
-): Passage {
+export function newPassage({ principal, call, callId, idempotency, traceId }: Arrival, setting: Setting): Passage {
   const caller = callerOf(principal);
-  const { permissions, tool, environments } = judge(snapshot, { ...caller, groups: principal.groups }, call.tool);
+  const { snapshot, run } = setting;
+  const judged = judge(snapshot, { ...caller, groups: principal.groups }, call.tool);
+  const { tool, environments } = judged;
   const args = call.arguments ?? {};
   const facts: CallFacts = {
     callId,
@@ -73,40 +72,25 @@ export function newPassage(
     groups: principal.groups,
     idempotency,
   };
-  return {
-    record,
-    line,
-    snapshot,
-    caller,
-    run,
-    arguments: args,
-    requestChars: request.length,
-    tool,
-    environments,
-    permissions,
-    rules: [],
-  };
+  return { ...setting, ...judged, record, caller, arguments: args, requestChars: request.length, rules: [] };
 }
 
 /** An approved call starts at the first stage again, so that everything is judged as it is now. */
-export function resumedPassage(record: CallRecord, { line, snapshot, run }: Setting): Passage {
+export function resumedPassage(record: CallRecord, setting: Setting): Passage {
   const { tenant, agent, user } = record.facts;
   const caller = { tenant, agent, user };
-  const { permissions, tool, environments } = judge(snapshot, { ...caller, groups: record.groups }, record.facts.tool);
+  const { snapshot } = setting;
+  const judged = judge(snapshot, { ...caller, groups: record.groups }, record.facts.tool);
   const args = record.arguments as JsonObject;
   record.facts.decision.policyDigest = snapshot.policy.digest;
-  record.facts.labels = tool?.labels ?? record.facts.labels;
+  record.facts.labels = judged.tool?.labels ?? record.facts.labels;
   return {
+    ...setting,
+    ...judged,
     record,
-    line,
-    snapshot,
     caller,
-    run,
     arguments: args,
     requestChars: JSON.stringify(args).length,
-    tool,
-    environments,
-    permissions,
     rules: [],
   };
 }
