@@ -40,7 +40,6 @@ describe('permission', () => {
   test.each(Object.entries(cases))('%s', (_name, { tools, grants = [], ...config }) => {
     const catalog = catalogOf({ config, server: { grants } });
     expect(listed(catalog)).toEqual(tools);
-    expect([...catalog.tools.keys()].filter((name) => catalog.permitted(caller, name))).toEqual(tools);
   });
 
   test('a grant to every user is not for an agent without one', () => {
@@ -83,7 +82,7 @@ describe('binding', () => {
     });
     expect(catalog.byServer.get('files').map(({ status }) => status)).toEqual(['bound', 'changed', 'unbound']);
     expect(listed(catalog)).toEqual(['session_status', 'mcp_files_read']);
-    expect(catalog.permitted(caller, 'mcp_files_write').changed).toBe(true);
+    expect(catalog.tools.get('mcp_files_write').changed).toBe(true);
   });
 
   test('a server that is not enabled has no tools', () => {

@@ -69,12 +69,6 @@ export class Catalog {
     }
   }
 
-  /** The tool, if it exists and the caller may use it. The two cases are told apart to nobody. */
-  permitted(caller: Member, name: string): CatalogTool | undefined {
-    const tool = this.tools.get(name);
-    return tool && this.permissionsOf(caller).for(tool).permits ? tool : undefined;
-  }
-
   listFor(caller: Member): CatalogTool[] {
     const permissions = this.permissionsOf(caller);
     return [...this.tools.values()].filter(

@@ -25,6 +25,7 @@ import { type Credentials, openLaunch } from './launch.ts';
 export const CONNECT_WAIT_MS = 10_000;
 /** A call to a server that failed last time gets its answer almost at once, not after a timeout. */
 const RETRY_WAIT_MS = 1000;
+const MOST_ATTEMPTS = 3;
 const FIRST_BACKOFF_MS = 2000;
 const LONGEST_BACKOFF_MS = 60_000;
 
@@ -68,6 +69,8 @@ export class Upstream {
   private attempt: Promise<void> = Promise.resolve();
   private attemptedAt = 0;
   private failures = 0;
+  /** The latest connection on which the server has listed its tools. */
+  private reached: string | undefined;
   /** As the server last listed them, with nothing removed. */
   private found: DiscoveredTool[] | undefined;
   private retry: NodeJS.Timeout | undefined;
@@ -91,16 +94,20 @@ export class Upstream {
   }
 
   /** A live connection, opening one if need be; undefined when the server cannot be reached now. */
-  async connection(): Promise<Route | undefined> {
+  async connection(attemptsLeft = MOST_ATTEMPTS): Promise<Route | undefined> {
     const mayTry = this.failures === 0 || performance.now() - this.attemptedAt > RETRY_WAIT_MS;
     if (this.connectionId === undefined && mayTry) this.connect();
+    const awaited = this.connectionId;
     if (this.state.status !== 'up') {
       await Promise.race([
         this.attempt,
         sleep(this.failures === 0 ? CONNECT_WAIT_MS : RETRY_WAIT_MS, undefined, { ref: false }),
       ]);
     }
-    return this.state.status === 'up' ? this.route : undefined;
+    if (this.state.status === 'up') return this.route;
+    // Another executor's call can end a shared session just as this one joins it, which says nothing of the server.
+    const wasOvertaken = this.failures === 0 && this.connectionId !== awaited;
+    return wasOvertaken && attemptsLeft > 1 ? this.connection(attemptsLeft - 1) : undefined;
   }
 
   /** Gives up on a connection whose session has lapsed, or whose registry may own the server no longer. */
@@ -154,11 +161,13 @@ export class Upstream {
     this.attempt = new Promise((tried) => {
       let applied = Promise.resolve();
       const onDiscovery = (discovery: Discovery): void => {
+        if (this.connectionId === connectionId) this.reached = connectionId;
         applied = applied
           .then(() => this.apply(connectionId, discovery))
-          .catch((error: unknown) =>
-            this.lose(connectionId, { error: `Its tools could not be recorded: ${messageOf(error)}`, stderr: '' }),
-          )
+          .catch((error: unknown) => {
+            if (this.reached === connectionId) this.reached = undefined;
+            this.lose(connectionId, { error: `Its tools could not be recorded: ${messageOf(error)}`, stderr: '' });
+          })
           .finally(tried);
         this.settle(applied);
       };
@@ -235,7 +244,7 @@ export class Upstream {
     if (this.connectionId !== connectionId) return;
     this.leaveRoute();
     this.connectionId = undefined;
-    if (this.state.status !== 'up') this.failures++;
+    if (this.state.status !== 'up' && this.reached !== connectionId) this.failures++;
     this.markDown(end);
     this.retry = setTimeout(
       () => this.connect(),

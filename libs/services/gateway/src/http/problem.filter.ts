@@ -26,7 +26,7 @@ export function sendProblem(
   if (status === 401) reply.header('www-authenticate', 'Bearer');
   if (status === 429 || status === 503) reply.header('retry-after', retryAfterSeconds ?? (status === 429 ? 30 : 1));
   // Closing on a client that is still sending would show it a broken pipe instead of this answer.
-  if (status === 413) reply.removeHeader('connection');
+  if (status === 413 || status === 429 || status === 503) reply.removeHeader('connection');
   const problem: Problem = { type: `urn:toolgate:problem:${code}`, title, status, code, detail: message, call };
   void reply.status(status).type('application/problem+json').send(problem);
 }
