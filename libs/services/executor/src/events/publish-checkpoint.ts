@@ -1,5 +1,6 @@
 import { appendFile, mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { lockUntilCommit } from '@toolgate/store';
 import type { Parts } from '../parts.ts';
 import type { Snapshot } from '../tenants/snapshots.ts';
 
@@ -12,15 +13,22 @@ export async function publishCheckpoint(
   const { size, checkpoint } = heads.describe(log);
   if (size <= log.publishedSize) return;
   const { file } = config.audit.checkpoints;
-  // Neither way out waits on the other's success. While the file cannot be written, each try is an event too.
-  const [written] = await Promise.allSettled([file === undefined ? undefined : append(file, checkpoint)]);
-  await store.prisma.$transaction(async (transaction) => {
-    const data = { publishedSize: written.status === 'fulfilled' ? size : log.publishedSize };
-    const { count } = await transaction.log.updateMany({ where: { id: log.id, publishedSize: { lt: size } }, data });
-    if (count > 0)
-      await outbox.announce(tenant, [{ type: 'LogCheckpoint', at: new Date().toISOString(), checkpoint }], transaction);
+  const write = () => Promise.allSettled([file === undefined ? undefined : append(file, checkpoint)]);
+  // The embedded store has no replica to wait for, and a slow file must not hold its one connection.
+  const writtenAlone = store.shared ? undefined : await write();
+  const outcome = await store.prisma.$transaction(async (transaction) => {
+    // Replicas take turns: on a network file system, appends that overlap can overwrite each other.
+    await lockUntilCommit(transaction, `checkpoints ${file ?? log.id}`);
+    const where = { id: log.id };
+    const { publishedSize } = await transaction.log.findUniqueOrThrow({ where, select: { publishedSize: true } });
+    if (size <= publishedSize) return undefined;
+    // Neither way out waits on the other's success. While the file cannot be written, each try is an event too.
+    const [written] = writtenAlone ?? (await write());
+    if (written.status === 'fulfilled') await transaction.log.update({ where, data: { publishedSize: size } });
+    await outbox.announce(tenant, [{ type: 'LogCheckpoint', at: new Date().toISOString(), checkpoint }], transaction);
+    return written;
   });
-  if (written.status === 'rejected') throw written.reason;
+  if (outcome?.status === 'rejected') throw outcome.reason;
 }
 
 /** Appended, so that a store which has been rolled back cannot overwrite the evidence of that. */
